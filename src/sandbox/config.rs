@@ -15,6 +15,12 @@ const KEY_NAME: &str = "RootManageSharedAccessKey";
 const KEY: &str = "sandbox-key";
 const EVENT_BYTES: usize = 256;
 const RUNTIME_CALLS_PER_SECOND: usize = 50;
+const IDLE_TIMEOUT_SECONDS: u32 = 240;
+/// AMQP announces it in milliseconds, in 32 bits.
+const MAX_IDLE_TIMEOUT_SECONDS: i64 = u32::MAX as i64 / 1000;
+const UNUSED_CONNECTION_SECONDS: u32 = 300;
+const CHANNEL_MAX: u16 = 4999;
+const HANDLE_MAX: u32 = 255;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("tls_ports").multiple(true).requires_all(["tls_cert", "tls_key"]))]
@@ -52,12 +58,27 @@ pub(crate) struct Config {
     /// The size of a sample event's body
     #[arg(long, value_name = "N", default_value_t = EVENT_BYTES, value_parser = between(0, MAX_BODY_BYTES))]
     pub(crate) event_bytes: usize,
-    /// Slow readers to 2 MB/s and 4,096 events/s a unit [default: no limit]
+    /// Refuse senders above 1 MB/s or 1,000 events/s a unit, and slow readers to 2 MB/s and 4,096 events/s [default: no limit]
     #[arg(long, value_name = "N")]
     pub(crate) throughput_units: Option<NonZeroU32>,
     /// Refuse calls for runtime information above this rate; 0 lifts the limit
     #[arg(long, value_name = "N", default_value_t = RUNTIME_CALLS_PER_SECOND)]
     pub(crate) runtime_calls_per_second: usize,
+    /// Close a connection that sends nothing for this long; 0 never does
+    #[arg(long, value_name = "N", default_value_t = IDLE_TIMEOUT_SECONDS, value_parser = clap::value_parser!(u32).range(..=MAX_IDLE_TIMEOUT_SECONDS))]
+    pub(crate) idle_timeout_seconds: u32,
+    /// Close a connection that has no link for events for this long; 0 never does
+    #[arg(long, value_name = "N", default_value_t = UNUSED_CONNECTION_SECONDS)]
+    pub(crate) unused_connection_seconds: u32,
+    /// Refuse connections while this many are open [default: no limit]
+    #[arg(long, value_name = "N")]
+    pub(crate) max_connections: Option<NonZeroU32>,
+    /// The highest channel that a connection's sessions may use
+    #[arg(long, value_name = "N", default_value_t = CHANNEL_MAX)]
+    pub(crate) channel_max: u16,
+    /// The highest handle that a session's links may use
+    #[arg(long, value_name = "N", default_value_t = HANDLE_MAX)]
+    pub(crate) handle_max: u32,
     /// Where to serve AMQP over TLS
     #[arg(long, value_name = "ADDR", group = "tls_ports")]
     pub(crate) amqps: Option<SocketAddr>,
@@ -88,6 +109,11 @@ impl Default for Config {
             event_bytes: EVENT_BYTES,
             throughput_units: None,
             runtime_calls_per_second: RUNTIME_CALLS_PER_SECOND,
+            idle_timeout_seconds: IDLE_TIMEOUT_SECONDS,
+            unused_connection_seconds: UNUSED_CONNECTION_SECONDS,
+            max_connections: None,
+            channel_max: CHANNEL_MAX,
+            handle_max: HANDLE_MAX,
             amqps: None,
             wss: None,
             tls_cert: None,

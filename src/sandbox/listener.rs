@@ -68,14 +68,12 @@ pub(super) async fn accept(listener: TcpListener, transport: Transport, shared: 
         let (transport, owner) = (transport.clone(), shared.clone());
         shared.spawn(async move {
             let connected = owner.lock().connected.clone();
-            owner.lock().connections += 1;
             if let Some(Err(error)) = connected
                 .run_until_cancelled(serve(socket, transport, &owner))
                 .await
             {
                 tracing::debug!(%error, "a connection to the sandbox failed");
             }
-            owner.lock().connections -= 1;
         });
     }
 }

@@ -4,6 +4,7 @@ mod address;
 mod amqp;
 mod codec;
 mod config;
+mod connections;
 mod control;
 mod hub;
 mod limits;

@@ -7,8 +7,9 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use super::config::Config;
+use super::connections::{Connections, Rules};
 use super::hub::{Hub, Traffic};
-use super::limits::{CallRate, Throttle};
+use super::limits::{CallRate, Ingress, Throttle};
 use super::now_ms;
 use super::refusal::{Refusal, not_found};
 use super::token::Keys;
@@ -21,8 +22,9 @@ pub(super) struct Namespace {
     pub(super) consumer_groups: Vec<String>,
     pub(super) keys: Keys,
     pub(super) throttle: Option<Throttle>,
+    pub(super) ingress: Ingress,
     pub(super) runtime_calls: CallRate,
-    pub(super) connections: u64,
+    pub(super) connections: Connections,
     pub(super) tokens_accepted: u64,
     pub(super) tokens_refused: u64,
     /// Cancelled to cut the connections that are open now.
@@ -56,6 +58,7 @@ impl Namespace {
 
 pub(super) struct Shared {
     namespace: Mutex<Namespace>,
+    pub(super) rules: Rules,
     /// Wakes connections when their readers may have something to do.
     pub(super) changed: watch::Sender<()>,
     pub(super) stopped: CancellationToken,
@@ -88,8 +91,9 @@ impl Shared {
             throttle: config
                 .throughput_units
                 .map(|units| Throttle::new(units, now)),
+            ingress: Ingress::new(config.throughput_units),
             runtime_calls: CallRate::new(config.runtime_calls_per_second),
-            connections: 0,
+            connections: Connections::default(),
             tokens_accepted: 0,
             tokens_refused: 0,
             connected: CancellationToken::new(),
@@ -99,6 +103,7 @@ impl Shared {
         };
         Self {
             namespace: Mutex::new(namespace),
+            rules: Rules::new(config),
             changed: watch::Sender::new(()),
             stopped: CancellationToken::new(),
         }

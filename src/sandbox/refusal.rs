@@ -4,12 +4,14 @@
 pub(super) enum Condition {
     Argument,
     Busy,
+    ConnectionForced,
     Forced,
+    Framing,
     InvalidOffset,
     NotFound,
+    Quota,
     Stolen,
     TooLarge,
-    TooManyReaders,
     Unauthorized,
 }
 
@@ -32,12 +34,14 @@ impl Condition {
         match self {
             Self::Argument => "com.microsoft:argument-error",
             Self::Busy => "com.microsoft:server-busy",
+            Self::ConnectionForced => "amqp:connection:forced",
             Self::Forced => "amqp:link:detach-forced",
+            Self::Framing => "amqp:connection:framing-error",
             Self::InvalidOffset => "com.microsoft:georeplication:invalid-offset",
             Self::NotFound => "amqp:not-found",
+            Self::Quota => "amqp:resource-limit-exceeded",
             Self::Stolen => "amqp:link:stolen",
             Self::TooLarge => "amqp:link:message-size-exceeded",
-            Self::TooManyReaders => "amqp:resource-limit-exceeded",
             Self::Unauthorized => "amqp:unauthorized-access",
         }
     }

@@ -1,8 +1,11 @@
 //! The sandbox as Microsoft's Python SDK and its own command line see it.
 
 mod clients;
+mod connections;
 mod rust_sdk;
+mod sessions;
 mod tls;
+pub mod wire;
 
 use std::process::Command;
 

@@ -1,7 +1,7 @@
 //! Decides whether a link may attach, and answers.
 
 use super::frame;
-use super::incoming::{self, Incoming, Sink};
+use super::incoming::{Incoming, Sink};
 use super::link::{Grants, Link, Role};
 use super::outgoing::{Feed, Outgoing, Reader};
 use super::session::Session;
@@ -48,9 +48,7 @@ pub(super) fn attach(
         .inspect_err(|refusal| frame::write_refusal(out, session.channel, handle, refusal))
         .ok()?;
     match &role {
-        Role::Incoming(link) => {
-            session.write_flow(out, handle, link.delivery_count, incoming::CREDIT, false)
-        }
+        Role::Incoming(link) => link.write_flow(session, handle, out),
         // Readers that this one has displaced must be told.
         Role::Outgoing(_) if attach.epoch().is_some() => shared.changed.send_replace(()),
         Role::Outgoing(_) => {}

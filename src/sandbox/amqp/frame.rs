@@ -108,6 +108,15 @@ pub(super) fn error(refusal: &Refusal) -> Vec<u8> {
         .into_list(ERROR, 3)
 }
 
+pub(super) fn write_close(out: &mut Vec<u8>, refusal: Option<&Refusal>) {
+    let mut fields = Items::default();
+    if let Some(refusal) = refusal {
+        tracing::debug!(%refusal, "the sandbox closed a connection");
+        fields = fields.with_raw(&error(refusal));
+    }
+    write(out, 0, &fields.into_list(CLOSE, 1));
+}
+
 pub(super) fn write_refusal(out: &mut Vec<u8>, channel: u16, handle: u32, refusal: &Refusal) {
     tracing::debug!(
         condition = refusal.condition.symbol(),

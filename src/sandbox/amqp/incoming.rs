@@ -1,14 +1,17 @@
 //! A link on which the client sends: gathers frames into messages, and stores events.
 
+use std::time::Instant;
+
 use super::frame;
 use super::session::Session;
 use crate::sandbox::codec::{Encoded, Items};
-use crate::sandbox::hub::{Hub, NewEvent};
+use crate::sandbox::hub::NewEvent;
 use crate::sandbox::limits::MAX_MESSAGE_BYTES;
-use crate::sandbox::message;
+use crate::sandbox::namespace::Namespace;
 use crate::sandbox::refusal::{Condition, Refusal};
+use crate::sandbox::{message, now_ms};
 
-pub(super) const CREDIT: u32 = 1000;
+const CREDIT: u32 = 1000;
 const BATCH_FORMAT: u32 = 0x8001_3700;
 const ACCEPTED: u8 = 0x24;
 const REJECTED: u8 = 0x25;
@@ -25,7 +28,7 @@ pub(super) enum Sink {
 
 pub(super) struct Incoming {
     pub(super) sink: Sink,
-    pub(super) delivery_count: u32,
+    delivery_count: u32,
     credit: u32,
     partial: Option<Received>,
 }
@@ -79,18 +82,22 @@ impl Incoming {
     pub(super) fn renew_credit(&mut self, session: &Session, handle: u32, out: &mut Vec<u8>) {
         if self.credit < CREDIT / 2 {
             self.credit = CREDIT;
-            session.write_flow(out, handle, self.delivery_count, CREDIT, false);
+            self.write_flow(session, handle, out);
         }
+    }
+
+    pub(super) fn write_flow(&self, session: &Session, handle: u32, out: &mut Vec<u8>) {
+        session.write_flow(out, handle, self.delivery_count, self.credit, false);
     }
 }
 
 impl Received {
-    /// A batch stays together, in one partition.
+    /// A batch stays together, in one partition, and is throttled as a whole.
     pub(super) fn store(
         &self,
-        hub: &mut Hub,
+        namespace: &mut Namespace,
+        hub: usize,
         partition: Option<usize>,
-        now_ms: i64,
     ) -> Result<(), Refusal> {
         let events: Vec<&[u8]> = match self.format {
             BATCH_FORMAT => message::batched(&self.message).collect(),
@@ -101,6 +108,10 @@ impl Received {
         {
             return Err(Condition::Argument.because("The message is not valid AMQP."));
         }
+        namespace
+            .ingress
+            .admit(events.len(), self.message.len(), Instant::now())?;
+        let (hub, now_ms) = (&mut namespace.hubs[hub], now_ms());
         let partition_key = message::section(&self.message, message::ANNOTATIONS)
             .get(message::PARTITION_KEY)
             .text();

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::incoming::Incoming;
-use super::outgoing::Outgoing;
+use super::incoming::{Incoming, Sink};
+use super::outgoing::{Feed, Outgoing};
 use crate::sandbox::address::Path;
 use crate::sandbox::refusal::{Condition, Refusal};
 
@@ -22,6 +22,14 @@ pub(super) enum Role {
 }
 
 impl Link {
+    /// Links to `$cbs` and `$management` don't, and so don't keep a connection open.
+    pub(super) fn carries_events(&self) -> bool {
+        match &self.role {
+            Role::Incoming(incoming) => matches!(incoming.sink, Sink::Events { .. }),
+            Role::Outgoing(outgoing) => matches!(outgoing.feed, Feed::Events(_)),
+        }
+    }
+
     /// Fails once the link's token has expired with no other in its place.
     pub(super) fn check_authorized(&mut self, grants: &Grants, now_ms: i64) -> Result<(), Refusal> {
         if now_ms >= self.authorized_until_ms {
@@ -60,7 +68,6 @@ impl Grants {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sandbox::amqp::incoming::Sink;
 
     #[test]
     fn a_link_outlives_its_token_only_if_one_that_covers_it_is_put() {

@@ -6,9 +6,12 @@ mod frame;
 mod handshake;
 mod incoming;
 mod link;
+mod links;
+mod outbox;
 mod outgoing;
 mod requests;
 mod session;
+mod timers;
 
 use std::io;
 use std::time::{Duration, Instant};
@@ -18,53 +21,74 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
 use super::namespace::Shared;
 use connection::Connection;
+use outbox::Outbox;
+use timers::Lapse;
 
+const CONTAINER: &str = "sandbox";
 /// How much is gathered for one write to the socket.
 const WRITE_BYTES: usize = 256 << 10;
-/// How often an idle connection looks for expired tokens and due heartbeats.
+/// The replies that may pile up for a client that asks and never reads.
+const MAX_UNSENT_BYTES: usize = 64 << 20;
+/// How often an idle connection looks for expired tokens.
 const IDLE_CHECK: Duration = Duration::from_millis(500);
+/// How long a closed connection's client has to read the last frames.
+const LINGER: Duration = Duration::from_secs(10);
 
 pub(super) async fn serve(
-    mut stream: impl AsyncRead + AsyncWrite + Unpin,
+    stream: impl AsyncRead + AsyncWrite + Unpin,
     shared: &Shared,
 ) -> io::Result<()> {
+    let (mut reader, mut writer) = tokio::io::split(stream);
     let mut changed = shared.changed.subscribe();
-    let mut connection = Connection::new(shared);
-    let mut input = BytesMut::new();
-    let mut last_write = Instant::now();
-    loop {
+    let mut connection = Connection::new(shared, Instant::now());
+    let (mut input, mut outbox) = (BytesMut::new(), Outbox::default());
+    while !connection.is_closed() {
         changed.mark_unchanged();
-        connection.receive(&mut input)?;
-        let wake = connection.deliver(Instant::now());
-        if connection
-            .heartbeat
-            .is_some_and(|interval| last_write.elapsed() >= interval)
-        {
-            frame::write(&mut connection.out, 0, &[]);
+        let mut wake = Instant::now();
+        if outbox.is_empty() {
+            wake = connection.deliver(wake);
+            outbox.refill(&mut connection.out);
+        } else if connection.out.len() > MAX_UNSENT_BYTES {
+            return Err(frame::violation("it does not read its replies"));
         }
-        if !connection.out.is_empty() {
-            // In pieces, since over WebSockets each write is a message and clients limit its size.
-            for piece in connection.out.chunks(2 * WRITE_BYTES) {
-                stream.write_all(piece).await?;
-            }
-            stream.flush().await?;
-            connection.out.clear();
-            connection.out.shrink_to(8 * WRITE_BYTES);
-            last_write = Instant::now();
-        }
-        if connection.closed {
-            return stream.shutdown().await;
-        }
+        let is_writing = !outbox.is_empty();
         input.reserve(16 << 10);
         tokio::select! {
+            // Reading comes first, so that a heartbeat that has arrived always counts.
             biased;
-            read = stream.read_buf(&mut input) => if read? == 0 {
-                return Ok(());
+            read = reader.read_buf(&mut input) => match read? {
+                0 => return Ok(()),
+                _ => connection.receive(&mut input, Instant::now())?,
             },
-            () = wait_until(wake) => {}
-            _ = changed.changed() => {}
+            lapse = lapsed(connection.timers.next_lapse()) => connection.expire(lapse),
+            written = outbox.write(&mut writer), if is_writing => {
+                written?;
+                connection.timers.last_written = Instant::now();
+                // A socket that never fills would otherwise keep other connections waiting.
+                tokio::task::yield_now().await;
+            }
+            () = wait_until(wake), if !is_writing => {}
+            _ = changed.changed(), if !is_writing => {}
         }
     }
+    let last_frames = async {
+        outbox.write(&mut writer).await?;
+        outbox.refill(&mut connection.out);
+        outbox.write(&mut writer).await?;
+        writer.shutdown().await
+    };
+    // Unread input would reset the socket, and the client might never see why it was closed.
+    let discard = async { tokio::io::copy(&mut reader, &mut tokio::io::sink()).await };
+    let goodbye = async { tokio::join!(last_frames, discard).0 };
+    tokio::time::timeout(LINGER, goodbye).await?
+}
+
+async fn lapsed(next: Option<(Instant, Lapse)>) -> Lapse {
+    let Some((at, lapse)) = next else {
+        return std::future::pending().await;
+    };
+    tokio::time::sleep_until(at.into()).await;
+    lapse
 }
 
 async fn wait_until(wake: Instant) {

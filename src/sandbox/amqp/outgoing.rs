@@ -66,18 +66,13 @@ impl Outgoing {
         }
     }
 
-    pub(super) fn on_flow(
-        &mut self,
-        flow: Encoded,
-        session: &Session,
-        handle: u32,
-        out: &mut Vec<u8>,
-    ) {
+    pub(super) fn on_flow(&mut self, flow: Encoded) {
         self.credit = session::remaining(flow.field(6), flow.field(5), self.delivery_count);
         self.drain = flow.field(8).scalar() == Some(true);
-        if flow.field(9).scalar() == Some(true) {
-            session.write_flow(out, handle, self.delivery_count, self.credit, self.drain);
-        }
+    }
+
+    pub(super) fn write_flow(&self, session: &Session, handle: u32, out: &mut Vec<u8>) {
+        session.write_flow(out, handle, self.delivery_count, self.credit, self.drain);
     }
 
     /// Sends one turn's worth. Returns when to come back, unless only the client or a new event can help.
@@ -90,6 +85,7 @@ impl Outgoing {
         out: &mut Vec<u8>,
     ) -> Result<Option<Instant>, Refusal> {
         let throttled = namespace.throttle.is_some();
+        let mut paused_until = None;
         if let Feed::Events(reader) = &self.feed {
             if let Some(refusal) = reader.seat.eviction() {
                 return Err(refusal.clone());
@@ -97,18 +93,20 @@ impl Outgoing {
             if reader.seat.is_silent() {
                 return Ok(None);
             }
-            if throttled && reader.throttled_until > Some(now) {
-                return Ok(reader.throttled_until);
-            }
+            paused_until = reader
+                .throttled_until
+                .filter(|until| throttled && *until > now);
         }
-        let turn_bytes = if throttled {
-            THROTTLED_TURN_BYTES
-        } else {
-            TURN_BYTES
-        };
+        let full = out.len()
+            + if throttled {
+                THROTTLED_TURN_BYTES
+            } else {
+                TURN_BYTES
+            };
+        // A message that has begun is paid for, so the throttle does not hold it.
+        session.send(out, handle, &mut self.delivery, full);
         let (mut events, mut bytes) = (0, 0);
-        session.send(out, handle, &mut self.delivery);
-        while self.credit > 0 && session.is_open() && bytes < turn_bytes {
+        while paused_until.is_none() && self.credit > 0 && session.is_open() && out.len() < full {
             if self
                 .feed
                 .next(namespace, &mut self.delivery.message)
@@ -118,7 +116,7 @@ impl Outgoing {
                     self.delivery_count = self
                         .delivery_count
                         .wrapping_add(std::mem::take(&mut self.credit));
-                    session.write_flow(out, handle, self.delivery_count, 0, true);
+                    self.write_flow(session, handle, out);
                 }
                 break;
             }
@@ -126,13 +124,13 @@ impl Outgoing {
             bytes += self.delivery.message.len();
             self.credit -= 1;
             self.delivery_count = self.delivery_count.wrapping_add(1);
-            session.send(out, handle, &mut self.delivery);
+            session.send(out, handle, &mut self.delivery, full);
         }
         if let (Feed::Events(reader), Some(throttle), 1..) =
             (&mut self.feed, &mut namespace.throttle, events)
         {
             reader.throttled_until = Some(throttle.charge(events, bytes, now));
         }
-        Ok((bytes >= turn_bytes).then_some(now))
+        Ok((out.len() >= full).then_some(now).or(paused_until))
     }
 }

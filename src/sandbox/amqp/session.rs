@@ -17,7 +17,7 @@ pub(super) struct Session {
     window: u32,
 }
 
-/// A message on its way out, which a closed window may interrupt.
+/// A message on its way out, which a closed window or the end of a turn may interrupt.
 #[derive(Default)]
 pub(super) struct Delivery {
     pub(super) message: Vec<u8>,
@@ -30,6 +30,7 @@ impl Session {
         channel: u16,
         begin: Encoded,
         max_frame_bytes: u32,
+        handle_max: u32,
         out: &mut Vec<u8>,
     ) -> Self {
         let reply = Items::default()
@@ -37,7 +38,7 @@ impl Session {
             .with(0_u32)
             .with(WINDOW)
             .with(WINDOW)
-            .with(u32::MAX);
+            .with(handle_max);
         frame::write(out, channel, &reply.into_list(frame::BEGIN, 8));
         Self {
             channel,
@@ -61,6 +62,23 @@ impl Session {
         self.window > 0
     }
 
+    fn flow_fields(&self) -> Items {
+        Items::default()
+            .with(self.next_incoming_frame)
+            .with(WINDOW)
+            .with(self.next_outgoing_frame)
+            .with(WINDOW)
+    }
+
+    /// A flow that names no link.
+    pub(super) fn write_own_flow(&self, out: &mut Vec<u8>) {
+        frame::write(
+            out,
+            self.channel,
+            &self.flow_fields().into_list(frame::FLOW, 11),
+        );
+    }
+
     pub(super) fn write_flow(
         &self,
         out: &mut Vec<u8>,
@@ -69,12 +87,8 @@ impl Session {
         credit: u32,
         drain: bool,
     ) {
-        let session = Items::default()
-            .with(self.next_incoming_frame)
-            .with(WINDOW)
-            .with(self.next_outgoing_frame)
-            .with(WINDOW);
-        let flow = session
+        let flow = self
+            .flow_fields()
             .with(handle)
             .with(delivery_count)
             .with(credit)
@@ -83,9 +97,16 @@ impl Session {
         frame::write(out, self.channel, &flow.into_list(frame::FLOW, 11));
     }
 
-    /// Sends as much as the window allows, and empties the message once it is all sent.
-    pub(super) fn send(&mut self, out: &mut Vec<u8>, handle: u32, delivery: &mut Delivery) {
-        while self.is_open() && !delivery.message.is_empty() {
+    /// Sends frames while the window allows and `out` is shorter than `full`. Empties the message
+    /// once it is all sent.
+    pub(super) fn send(
+        &mut self,
+        out: &mut Vec<u8>,
+        handle: u32,
+        delivery: &mut Delivery,
+        full: usize,
+    ) {
+        while self.is_open() && out.len() < full && !delivery.message.is_empty() {
             if delivery.sent == 0 {
                 delivery.id = self.next_delivery;
                 self.next_delivery = self.next_delivery.wrapping_add(1);
@@ -149,14 +170,14 @@ mod tests {
             .with(0_u32)
             .with(2_u32)
             .into_list(frame::BEGIN, 8);
-        let mut session = Session::begin(0, split(&begin).unwrap().0, 512, &mut Vec::new());
+        let mut session = Session::begin(0, split(&begin).unwrap().0, 512, 0, &mut Vec::new());
         let message: Vec<u8> = (0..=255).cycle().take(1600).collect();
         let mut delivery = Delivery {
             message: message.clone(),
             ..Delivery::default()
         };
         let mut out = Vec::new();
-        session.send(&mut out, 0, &mut delivery);
+        session.send(&mut out, 0, &mut delivery, usize::MAX);
         assert_eq!(transfers(&out).len(), 2);
 
         for (seen, frames) in [(1_u32, 3), (3, 4)] {
@@ -165,7 +186,7 @@ mod tests {
                 .with(2_u32)
                 .into_list(frame::FLOW, 11);
             session.on_flow(split(&flow).unwrap().0);
-            session.send(&mut out, 0, &mut delivery);
+            session.send(&mut out, 0, &mut delivery, usize::MAX);
             assert_eq!(transfers(&out).len(), frames);
         }
         let (more, payloads): (Vec<_>, Vec<_>) = transfers(&out).into_iter().unzip();

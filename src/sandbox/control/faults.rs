@@ -1,7 +1,7 @@
-//! Routes that do to readers what Azure and its administrators may.
+//! Routes that do to clients what Azure and its administrators may.
 
 use std::num::NonZeroU32;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use axum::Json;
 use axum::extract::{Path, State};
@@ -128,7 +128,20 @@ pub(super) struct Units {
 
 pub(super) async fn throttle(State(shared): Sandbox, Json(body): Json<Units>) -> Outcome {
     shared.change(|namespace| {
-        namespace.throttle = body.units.map(|units| Throttle::new(units, Instant::now()))
+        namespace.throttle = body.units.map(|units| Throttle::new(units, Instant::now()));
+        namespace.ingress.set_units(body.units);
     });
+    DONE
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Period {
+    seconds: u32,
+}
+
+pub(super) async fn server_busy(State(shared): Sandbox, Json(body): Json<Period>) -> Outcome {
+    shared.lock().ingress.busy_until =
+        Some(Instant::now() + Duration::from_secs(body.seconds.into()));
     DONE
 }

@@ -35,6 +35,7 @@ pub(super) fn routes(shared: Arc<Shared>) -> Router {
         .route("/disconnect", post(faults::disconnect))
         .route("/key", put(faults::rotate_key))
         .route("/throughput-units", put(faults::throttle))
+        .route("/server-busy", put(faults::server_busy))
         .route("/stats", get(stats::stats))
         .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
         .with_state(shared)

@@ -9,9 +9,17 @@ use crate::sandbox::hub::{Hub, Partition};
 
 pub(super) async fn stats(State(shared): Sandbox) -> Json<Value> {
     let namespace = shared.lock();
+    let connections = &namespace.connections;
     let partitions = namespace.hubs.iter().flat_map(|hub| &hub.partitions);
     Json(json!({
-        "connections": namespace.connections,
+        "connections": connections.open,
+        "connectionsOpened": connections.opened,
+        "peakConnections": connections.peak,
+        "connectionsRefused": connections.refused,
+        "connectionsTimedOut": connections.timed_out,
+        "connectionsClosedUnused": connections.closed_unused,
+        "connectionsClosedByClient": connections.closed_by_client,
+        "sendsThrottled": namespace.ingress.throttled,
         "tokensAccepted": namespace.tokens_accepted,
         "tokensRefused": namespace.tokens_refused,
         "runtimeCalls": namespace.runtime_calls.calls,

@@ -67,8 +67,8 @@ impl Readers {
             }
             self.epochs.push(epoch);
         } else if rivals.len() >= MAX_WITHOUT_EPOCH {
-            return Err(Condition::TooManyReaders.because(format!(
-                "A partition allows at most {MAX_WITHOUT_EPOCH} receivers in a consumer group."
+            return Err(Condition::Quota.because(format!(
+                "Exceeded the maximum number of allowed receivers per partition in a consumer group which is {MAX_WITHOUT_EPOCH}."
             )));
         }
         let seat = Arc::new(Seat {
@@ -126,7 +126,7 @@ mod tests {
         let mut seats: Vec<_> = (0..5).map(|_| readers.admit("a", None).unwrap()).collect();
         assert_eq!(
             readers.admit("a", None).unwrap_err().condition,
-            Condition::TooManyReaders
+            Condition::Quota
         );
         seats.pop();
         assert!(readers.admit("a", None).is_ok());

@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 
 use azure_core::credentials::{AccessToken, TokenCredential, TokenRequestOptions};
 use azure_core_amqp::message::AmqpMessageBody;
-use azure_messaging_eventhubs::{EventDataBatchOptions, ProducerClient, StartLocation};
+use azure_messaging_eventhubs::{
+    EventDataBatchOptions, ProducerClient, RetryOptions, StartLocation,
+};
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
 use hmac::{Hmac, Mac};
 use serde_json::json;
@@ -163,6 +165,44 @@ fn the_throttle_slows_a_reader_without_an_error() {
     assert_eq!(clients.sequences(&reader, 51).len(), 51);
     // 5 MB at 2 MB/s. A busy machine only makes it longer.
     assert!(started.elapsed() > Duration::from_secs(2));
+}
+
+#[test]
+fn a_throttled_send_is_refused_whole_and_its_link_stays() {
+    let (sandbox, clients) = (Sandbox::start(&["--throughput-units=1"]), Clients::new());
+    let builder = ProducerClient::builder()
+        .with_custom_endpoint(format!("amqp://{}", sandbox.address))
+        .with_retry_options(RetryOptions {
+            max_retries: 0,
+            ..Default::default()
+        });
+    let producer = clients
+        .run(builder.open_with_connection_string(&sandbox.connection_string, None))
+        .unwrap();
+    let is_taken = |bytes: usize| match clients.run(producer.send_event(vec![0_u8; bytes], None)) {
+        Ok(()) => true,
+        Err(error) => {
+            let error = format!("{error:?}");
+            assert!(
+                error.contains("ServerBusy") && error.contains("wait 4 seconds"),
+                "{error}"
+            );
+            false
+        }
+    };
+    // Twenty seconds' worth.
+    assert!(is_taken(20_000_000) && !is_taken(1));
+    sandbox.put("/throughput-units", json!({ "units": null }));
+    assert!(is_taken(1));
+    sandbox.put("/server-busy", json!({ "seconds": 3600 }));
+    assert!(!is_taken(1));
+    sandbox.put("/server-busy", json!({ "seconds": 0 }));
+    assert!(is_taken(1));
+    let stats = sandbox.stats();
+    assert_eq!(
+        [&stats["hubs"][HUB]["events"], &stats["sendsThrottled"]],
+        [3, 2]
+    );
 }
 
 #[test]
