@@ -19,6 +19,7 @@ use super::identity::Audience;
 use super::{Identity, http_client, root_cause};
 
 const API_VERSION: (&str, &str) = ("api-version", "2024-01-01");
+const DEDICATED: &str = "Dedicated";
 const TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(crate) struct ArmNamespace {
@@ -47,6 +48,18 @@ pub(crate) struct Properties {
     pub maximum_throughput_units: Option<i32>,
     pub provisioning_state: Option<String>,
     updated_at: Option<String>,
+    cluster_arm_id: Option<String>,
+}
+
+impl Description {
+    /// A namespace in a Dedicated cluster shows one Standard unit, though it has no units at all.
+    fn with_true_tier(mut self) -> Self {
+        let cluster = self.properties.cluster_arm_id.as_ref();
+        if cluster.is_some_and(|id| !id.is_empty()) {
+            self.sku.name = DEDICATED.into();
+        }
+        self
+    }
 }
 
 impl Properties {
@@ -77,7 +90,8 @@ impl ArmNamespace {
     /// With the time by Azure's clock, which is the one that bills and stamps the metrics.
     pub async fn describe(&self) -> Result<(Description, Timestamp), ArmError> {
         let reply = self.send(Call::Read, "", &[API_VERSION], None).await?;
-        Ok((self.parse(&reply)?, reply.time))
+        let description: Description = self.parse(&reply)?;
+        Ok((description.with_true_tier(), reply.time))
     }
 
     /// Success may only mean accepted: `describe` tells when it is done.

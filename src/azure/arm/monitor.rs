@@ -31,8 +31,10 @@ struct Answer {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Metric {
     name: Name,
+    error_code: Option<String>,
     #[serde(default)]
     timeseries: Vec<Series>,
 }
@@ -56,7 +58,7 @@ struct Point {
 }
 
 impl ArmNamespace {
-    /// In order. A minute that lacks any of its figures is left out.
+    /// In order. A minute that lacks any figure of its traffic is left out.
     pub async fn traffic(
         &self,
         from: Timestamp,
@@ -82,26 +84,27 @@ impl ArmNamespace {
 }
 
 impl Answer {
-    fn points(&self, name: &'static str) -> impl Iterator<Item = &Point> {
-        let metrics = self
-            .value
-            .iter()
-            .filter(move |metric| metric.name.value.eq_ignore_ascii_case(name));
-        metrics
-            .flat_map(|metric| &metric.timeseries)
-            .flat_map(|series| &series.data)
+    /// Without those that Monitor failed to read.
+    fn metrics(&self, name: &'static str) -> impl Iterator<Item = &Metric> {
+        self.value.iter().filter(move |metric| {
+            let code = metric.error_code.as_ref();
+            metric.name.value.eq_ignore_ascii_case(name)
+                && code.is_none_or(|code| code.eq_ignore_ascii_case("Success"))
+        })
+    }
+
+    fn totals(&self, name: &'static str) -> BTreeMap<Timestamp, f64> {
+        let series = self.metrics(name).flat_map(|metric| &metric.timeseries);
+        let points = series.flat_map(|series| &series.data);
+        sum(points.filter_map(|point| Some((point.time_stamp, point.total?))))
     }
 
     fn minutes(&self) -> Vec<MinuteTotals> {
-        let [bytes_in, events_in, bytes_out, events_out] = TRAFFIC.map(|name| {
-            sum(self
-                .points(name)
-                .filter_map(|point| Some((point.time_stamp, point.total?))))
-        });
-        // Where traffic was counted, a point with no count of refusals means that there were none.
-        let throttled = sum(self
-            .points(THROTTLED)
-            .map(|point| (point.time_stamp, point.total.unwrap_or(0.0))));
+        if self.metrics(THROTTLED).next().is_none() {
+            return Vec::new();
+        }
+        let [bytes_in, events_in, bytes_out, events_out] = TRAFFIC.map(|name| self.totals(name));
+        let throttled = self.totals(THROTTLED);
         let minute = |(start, incoming_bytes)| {
             Some(MinuteTotals {
                 start,
@@ -109,7 +112,8 @@ impl Answer {
                 incoming_events: *events_in.get(&start)?,
                 outgoing_bytes: *bytes_out.get(&start)?,
                 outgoing_events: *events_out.get(&start)?,
-                throttled_requests: *throttled.get(&start)?,
+                // A namespace that was never throttled may have no series at all.
+                throttled_requests: throttled.get(&start).copied().unwrap_or(0.0),
             })
         };
         bytes_in.into_iter().filter_map(minute).collect()
@@ -158,10 +162,27 @@ mod tests {
                 minutes(|all| all[metric]["timeseries"][0]["data"][0]["total"] = Value::Null);
             assert_eq!(left, std::slice::from_ref(&expected));
         }
-        for metric in 0..5 {
+        for metric in 0..4 {
             assert_eq!(minutes(|all| all[metric]["timeseries"] = json!([])), []);
         }
-        let unthrottled = minutes(|all| all[4]["timeseries"][0]["data"][0]["total"] = Value::Null);
-        assert_eq!(unthrottled[0].throttled_requests, 0.0);
+    }
+
+    #[test]
+    fn no_count_of_throttling_means_none_unless_monitor_failed_to_read_it() {
+        let throttled = |change: fn(&mut Value)| {
+            let minutes = minutes(|all| change(&mut all[4]));
+            Vec::from_iter(minutes.iter().map(|it| it.throttled_requests))
+        };
+        assert_eq!(
+            throttled(|it| it["timeseries"][0]["data"][0]["total"] = Value::Null),
+            [0.0, 5.0]
+        );
+        assert_eq!(throttled(|it| it["timeseries"] = json!([])), [0.0, 0.0]);
+        assert_eq!(
+            throttled(|it| *it = json!({"name": it["name"]})),
+            [0.0, 0.0]
+        );
+        assert!(throttled(|it| it["errorCode"] = "InternalServerError".into()).is_empty());
+        assert!(throttled(|it| it["name"]["value"] = "Other".into()).is_empty());
     }
 }

@@ -82,6 +82,30 @@ fn the_namespace_is_reported_and_left_alone_without_auto_deflate() {
 }
 
 #[test]
+fn a_dedicated_namespace_has_no_units_to_use_or_lower() {
+    let (cloud, sandbox) = (Cloud::start(), filled_sandbox(&[]));
+    cloud.arm().namespace["properties"]["clusterArmId"] =
+        ID.replace("namespaces", "clusters").into();
+    let report = report_with(&mut run(&cloud, &sandbox, json!({}), &[]), "autoDeflate");
+    assert_eq!(report["tier"], "Dedicated");
+    assert_eq!(report["autoDeflate"]["reason"], "AutoInflateOff");
+    for field in ["utilizationPercent", "maximumUnits"] {
+        assert_eq!(report[field], Value::Null, "{field}");
+    }
+    assert_eq!(cloud.arm().patches.len(), 0);
+}
+
+#[test]
+fn a_namespace_that_was_never_throttled_is_measured_and_lowered() {
+    let (cloud, sandbox) = (Cloud::start(), filled_sandbox(&[]));
+    cloud.arm().totals.remove("ThrottledRequests");
+    let settings = json!({"dryRun": true});
+    let report = report_with(&mut run(&cloud, &sandbox, settings, &[]), "autoDeflate");
+    assert_eq!(report["utilizationPercent"], 20);
+    assert_eq!(report["autoDeflate"]["targetUnits"], 3);
+}
+
+#[test]
 fn nothing_is_changed_in_a_dry_run_or_against_a_safety_rule() {
     let sandbox = filled_sandbox(&[]);
     let check = |reason: &str, settings: Value, arrange: fn(&mut Arm)| {
