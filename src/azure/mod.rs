@@ -13,7 +13,7 @@ pub(crate) use access::Access;
 pub(crate) use arm::{ArmError, ArmNamespace, Description, Sku};
 pub(crate) use blob::BlobStore;
 pub(crate) use cloud::{Cloud, CloudSettings};
-pub(crate) use hub::{EventHub, HubSettings, Sender};
+pub(crate) use hub::{EventHub, HubSettings, Sender, Sent};
 pub(crate) use identity::{Credential, Identity, Principal};
 pub(crate) use secret::Secret;
 

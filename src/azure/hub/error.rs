@@ -4,7 +4,6 @@ use std::error::Error;
 
 use azure_core::http::StatusCode;
 use azure_core_amqp::{AmqpError, AmqpErrorCondition as Condition, AmqpErrorKind};
-use azure_messaging_eventhubs::EventHubsError;
 use tokio::time::error::Elapsed;
 
 use super::HubSettings;
@@ -74,41 +73,6 @@ pub(super) fn outcome<T>(
         }
     });
     Err(fault(refusal, &error, settings, address))
-}
-
-/// The result of a sender's call. Its user has flags, and no spec.
-pub(super) fn sending<T>(
-    result: Result<Result<T, EventHubsError>, Elapsed>,
-    settings: &HubSettings,
-    address: &str,
-) -> Result<T, Fault> {
-    let (refusal, cause) = match result {
-        Ok(Ok(value)) => return Ok(value),
-        Ok(Err(error)) => (refusal(&error), without_token(&root_cause(&error))),
-        Err(_) => (None, "no answer in time".into()),
-    };
-    let (hub, access) = (&settings.event_hub, &settings.access);
-    let (reason, message) = match refusal {
-        Some(Refusal::Denied) => (
-            Reason::HubAccessDenied,
-            format!(
-                "{address} refused {access}. Check for the Send right, or the role Azure Event Hubs Data Sender, \
-                 on event hub {hub}"
-            ),
-        ),
-        Some(Refusal::NoHub | Refusal::NoEntity) => (
-            Reason::HubNotFound,
-            format!("{address} has no event hub {hub}. Create it, or name another"),
-        ),
-        _ => (
-            Reason::HubUnreachable,
-            format!(
-                "the event hub at {address} did not take the events ({cause}). If it is throttling, set --rate; \
-                 otherwise check its address, the network and its limit on an event's size"
-            ),
-        ),
-    };
-    Err(Fault::new(reason, message))
 }
 
 pub(super) fn link_end(error: &AmqpError, settings: &HubSettings, address: &str) -> LinkEnd {

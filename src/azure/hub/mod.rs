@@ -9,6 +9,7 @@ mod message;
 mod outgoing;
 mod question;
 mod sender;
+mod sender_error;
 mod socket;
 
 use std::sync::Arc;
@@ -16,7 +17,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-pub(crate) use self::sender::Sender;
+pub(crate) use self::sender::{Sender, Sent};
 use super::Access;
 use crate::capture::{Fault, HubState, Link, PartitionState, ReadFrom, Source};
 

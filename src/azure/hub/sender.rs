@@ -11,13 +11,23 @@ use azure_messaging_eventhubs::{
 };
 use tokio::time::{Instant, timeout};
 
-use super::client::TIMEOUT;
+use super::HubSettings;
 use super::login::{Login, TokenKind, Transport};
 use super::outgoing::{message, partition_key};
-use super::{HubSettings, error};
+use super::sender_error::{SendError, outcome};
 use crate::archive::Event;
 use crate::azure::Access;
 use crate::capture::Fault;
+
+/// The SDK would wait for ever on a silent peer.
+const TIMEOUT: Duration = Duration::from_secs(20);
+
+pub(crate) enum Sent {
+    /// This many of the first events.
+    Events(usize),
+    /// None: the hub is throttling, and asks for this pause.
+    Throttled(Duration),
+}
 
 pub(crate) struct Sender {
     settings: HubSettings,
@@ -28,6 +38,7 @@ struct Connection {
     producer: ProducerClient,
     address: String,
     retire_at: Instant,
+    /// Empty until the first send asks, so that a throttled question keeps the connection too.
     partitions: Vec<String>,
 }
 
@@ -52,8 +63,16 @@ impl Sender {
     /// Sends as many of the first events as go into one batch, and tells how many. Events with no
     /// key go to the partition that they came from, modulo the hub's count. After an error, the
     /// batch may or may not have arrived.
-    pub async fn send(&mut self, events: &[Event], partition: usize) -> Result<usize, Fault> {
-        let connection = match self.connection.take() {
+    pub async fn send(&mut self, events: &[Event], partition: usize) -> Result<Sent, Fault> {
+        match self.try_send(events, partition).await {
+            Ok(count) => Ok(Sent::Events(count)),
+            Err(SendError::Throttled(wait)) => Ok(Sent::Throttled(wait)),
+            Err(SendError::Failed(fault)) => Err(fault),
+        }
+    }
+
+    async fn try_send(&mut self, events: &[Event], partition: usize) -> Result<usize, SendError> {
+        let mut connection = match self.connection.take() {
             Some(connection) if Instant::now() < connection.retire_at => connection,
             Some(old) => {
                 old.close();
@@ -62,18 +81,21 @@ impl Sender {
             None => Connection::open(&self.settings).await?,
         };
         let sent = timeout(3 * TIMEOUT, connection.send(events, partition)).await;
-        let sent = error::sending(sent, &self.settings, &connection.address);
+        let HubSettings {
+            event_hub, access, ..
+        } = &self.settings;
+        let sent = outcome(sent, event_hub, access, &connection.address);
         match sent {
-            Ok(_) => self.connection = Some(connection),
-            Err(_) => connection.close(),
+            Ok(_) | Err(SendError::Throttled(_)) => self.connection = Some(connection),
+            Err(SendError::Failed(_)) => connection.close(),
         }
         sent
     }
 }
 
 impl Connection {
-    async fn open(settings: &HubSettings) -> Result<Self, Fault> {
-        let login = Login::new(settings).await?;
+    async fn open(settings: &HubSettings) -> Result<Self, SendError> {
+        let login = Login::new(settings).await.map_err(SendError::Failed)?;
         let (host, token, address) = (&login.host, &login.token, login.address());
         let (scheme, transport) = match login.transport {
             Transport::Plain => ("amqp", AmqpTransport::Tcp),
@@ -91,7 +113,7 @@ impl Connection {
             });
         let hub = &settings.event_hub;
         let open = async {
-            let producer = match token.kind {
+            match token.kind {
                 TokenKind::Signature => {
                     let text = format!(
                         "Endpoint=sb://{host}/;SharedAccessSignature={}",
@@ -104,24 +126,25 @@ impl Connection {
                     let token = AccessToken::new(token.secret.clone(), expires.into());
                     builder.open(host, hub, Arc::new(OneToken(token))).await
                 }
-            }?;
-            let partitions = producer.get_eventhub_properties().await?.partition_ids;
-            Ok((producer, partitions))
+            }
         };
         let opened = timeout(TIMEOUT, open).await;
-        let (producer, partitions) = error::sending(opened, settings, &address)?;
+        let producer = outcome(opened, hub, &settings.access, &address)?;
         Ok(Self {
             producer,
             address,
             retire_at: login.retire_at,
-            partitions,
+            partitions: Vec::new(),
         })
     }
 
-    async fn send(&self, events: &[Event], partition: usize) -> Result<usize, EventHubsError> {
+    async fn send(&mut self, events: &[Event], partition: usize) -> Result<usize, EventHubsError> {
         let Some(first) = events.first() else {
             return Ok(0);
         };
+        if self.partitions.is_empty() {
+            self.partitions = self.producer.get_eventhub_properties().await?.partition_ids;
+        }
         let key = partition_key(first);
         let index = partition.checked_rem(self.partitions.len());
         let partition_id = index.filter(|_| key.is_none());

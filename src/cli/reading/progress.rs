@@ -34,6 +34,11 @@ impl Progress {
         self.bar.set_message(message);
     }
 
+    /// A line that stays, also where there is no terminal.
+    pub fn say(&self, line: &str) {
+        self.bar.suspend(|| eprintln!("{line}"));
+    }
+
     pub fn events(&self, count: usize) {
         self.bar.inc(count as u64);
     }

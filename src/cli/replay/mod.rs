@@ -16,13 +16,15 @@ use self::place::Place;
 use super::reading::{self, NO_FILES, Progress, patiently};
 use super::{identity, on_one_thread, signals};
 use crate::archive::{Event, Found, ReadError, Scan};
-use crate::azure::Sender;
+use crate::azure::{Sender, Sent};
 
 /// What is read ahead of sending. The hub's own limit cuts batches shorter where it must.
 const MOST_EVENTS: usize = 1000;
 const MOST_BYTES: usize = 1 << 20;
 /// How long after a signal a batch that is under way may still be answered.
 const LAST_REPLY: Duration = Duration::from_secs(3);
+/// How often a throttle that goes on is mentioned again.
+const REMINDER: Duration = Duration::from_secs(60);
 const INTERRUPTED: &str = "replay was interrupted";
 
 #[derive(clap::Args)]
@@ -49,6 +51,7 @@ struct Replay {
     sender: Option<Mutex<Sender>>,
     rate: Option<NonZeroU32>,
     next_turn: Instant,
+    next_reminder: Instant,
     stop: CancellationToken,
     progress: Progress,
     sent: usize,
@@ -72,6 +75,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
             sender,
             rate: args.rate,
             next_turn: Instant::now(),
+            next_reminder: Instant::now(),
             stop: signals::shutdown_token()?,
             progress: Progress::new(true),
             sent: 0,
@@ -164,6 +168,20 @@ impl Replay {
         self.send(&events, partition).await
     }
 
+    fn hold_off(&mut self, wait: Duration) {
+        let now = Instant::now();
+        self.next_turn = now + wait;
+        if now >= self.next_reminder {
+            self.next_reminder = now + REMINDER;
+            self.progress.say(&format!(
+                "The hub is throttling, with {} events sent. Waiting {} s at a time until it takes more. To leave \
+                 room for other senders, set --rate; to go faster, add throughput units",
+                self.sent,
+                wait.as_secs()
+            ));
+        }
+    }
+
     /// A signal is heeded between batches, so that the place to resume from is exact.
     async fn send(&mut self, mut events: &[Event], partition: usize) -> anyhow::Result<()> {
         loop {
@@ -178,7 +196,7 @@ impl Replay {
                 return Ok(());
             }
             let began = Instant::now();
-            let count = match &self.sender {
+            let sent = match &self.sender {
                 Some(sender) => {
                     let attempt =
                         || async { Ok(sender.lock().await.send(events, partition).await?) };
@@ -187,11 +205,18 @@ impl Replay {
                         sleep(LAST_REPLY).await;
                     };
                     tokio::select! {
-                        count = patiently(attempt) => count?,
+                        sent = patiently(attempt) => sent?,
                         () = given_up => bail!(INTERRUPTED),
                     }
                 }
-                None => events.len(),
+                None => Sent::Events(events.len()),
+            };
+            let count = match sent {
+                Sent::Events(count) => count,
+                Sent::Throttled(wait) => {
+                    self.hold_off(wait);
+                    continue;
+                }
             };
             if let Some(rate) = self.rate.filter(|_| self.sender.is_some()) {
                 self.next_turn = began + Duration::from_secs(count as u64) / rate.get();

@@ -113,3 +113,60 @@ fn a_stray_copy_is_refused_and_a_damaged_file_can_be_left_out() {
     command_with(&["replay", &archive, "--resume", &place], &target).succeeds();
     assert_eq!(received(&second), 5);
 }
+
+#[test]
+fn a_throttle_is_waited_out_on_one_connection_and_doubles_nothing() {
+    let [first, second] = [(); 2].map(|()| Sandbox::start(&["--partitions", "1"]));
+    first.append(0, events_at("at", 0..200));
+    let original = archived(&first);
+    let args = ["replay", &original.path("archive")];
+    let target = [(TARGET, &*second.connection_string)];
+    let throttled = || second.stats()["sendsThrottled"].as_u64().unwrap();
+    second.put("/server-busy", json!({"seconds": 3600}));
+
+    let started = std::time::Instant::now();
+    let mut replay = command_with(&args, &target);
+    wait_until("more refusals than a failure has tries", || {
+        replay.assert_running();
+        throttled() > 5
+    });
+    assert!(started.elapsed().as_secs() >= 5 * 4);
+    assert!(
+        replay
+            .stderr()
+            .contains("throttling, with 0 events sent. Waiting 4 s")
+    );
+    second.put("/server-busy", json!({"seconds": 0}));
+    replay.succeeds();
+    assert_eq!(second.stats()["connectionsOpened"], 1);
+    let [before, after] = [&original, &archived(&second)].map(|capture| {
+        command(&["cat", "--body", &capture.path("archive")])
+            .succeeds()
+            .stdout()
+    });
+    assert_eq!((before.lines().count(), before), (200, after));
+
+    second.put("/server-busy", json!({"seconds": 3600}));
+    let mut replay = command_with(&args, &target);
+    wait_until("the notice", || replay.stderr().contains("throttling"));
+    replay.signal("INT");
+    assert_eq!(replay.fails(), "error: replay was interrupted");
+    assert!(replay.stderr().contains("--resume="));
+}
+
+#[test]
+fn a_missing_hub_and_a_full_namespace_are_named() {
+    let first = Sandbox::start(&["--partitions", "1"]);
+    first.append(0, events_at("at", [0]));
+    let original = archived(&first);
+    let args = ["replay", &original.path("archive")];
+    let missing = first.connection_string.replace(HUB, "other");
+    let error = command_with(&args, &[(TARGET, &missing)]).fails();
+    assert!(error.contains("has no event hub other"), "{error}");
+
+    let full = Sandbox::start(&["--max-connections=1"]);
+    let _occupant = crate::sandbox::wire::Wire::open(&full, 0);
+    let error = command_with(&args, &[(TARGET, &full.connection_string)]).fails();
+    assert!(error.contains("has reached a quota"), "{error}");
+    assert_eq!(full.stats()["connectionsRefused"], 5);
+}
