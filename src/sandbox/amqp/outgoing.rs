@@ -112,6 +112,8 @@ impl Outgoing {
                 .next(namespace, &mut self.delivery.message)
                 .is_none()
             {
+                // A thousand quiet links would otherwise each keep room for their largest event.
+                self.delivery.message = Vec::new();
                 if self.drain {
                     self.delivery_count = self
                         .delivery_count

@@ -69,14 +69,48 @@ fn each_of_1024_endless_backlogs_on_seven_connections_gets_its_turn() {
     wait_until("every link", || sandbox.stats()["linksOpened"] == 1024);
     sandbox.post(
         "/hubs/telemetry/backlog",
-        json!({"count": 1_000_000, "bodyBytes": 1 << 20}),
+        json!({"count": 1_000_000, "bodyBytes": 256 << 10}),
     );
     for (connection, mut wire) in (0..).zip(wires) {
-        // A turn is two frames at most, though an event has seventeen.
+        // A turn is two frames at most, though an event has five.
         let round = 0..2 * ids(connection).count();
         let served = BTreeSet::from_iter(round.map(|_| wire.next_transfer().channel - 1));
         assert_eq!(served, ids(connection).collect());
     }
+}
+
+#[test]
+fn each_of_1024_links_gets_all_its_events_through_a_window_of_one_frame() {
+    const EVENTS: u32 = 20;
+    let sandbox = Sandbox::start(&["--partitions=1024"]);
+    sandbox.post(
+        "/hubs/telemetry/backlog",
+        json!({"count": EVENTS, "bodyBytes": 16}),
+    );
+    let read_all = |connection: u16| {
+        let ids = (connection..1024).step_by(7);
+        let mut wire = Wire::connect(&sandbox);
+        ids.clone().for_each(|id| read(&mut wire, id, 1));
+        for seen in 0..EVENTS {
+            // No window opens until every link has had its frame, so a second one would show.
+            let mut waiting = BTreeSet::from_iter(ids.clone());
+            while !waiting.is_empty() {
+                let frame = wire.next_transfer();
+                let id = frame.channel - 1;
+                assert!(waiting.remove(&id), "{id} passed its window");
+                let label = format!("{id}:{seen}:");
+                assert!(String::from_utf8_lossy(&frame.payload).contains(&label));
+            }
+            for id in ids.clone() {
+                wire.session_flow(id + 1, seen + 1, 1, false);
+            }
+        }
+    };
+    std::thread::scope(|scope| {
+        for connection in 0..7 {
+            scope.spawn(move || read_all(connection));
+        }
+    });
 }
 
 #[test]
