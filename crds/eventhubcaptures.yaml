@@ -1832,12 +1832,12 @@ spec:
                   namespaceUtilizationPercent:
                     description: >-
                       How much of the throughput units all producers and readers used, in the busiest
-                      of the last five minutes. Absent in the Premium tier.
+                      of the last five minutes. Absent in the Premium and Dedicated tiers.
                     format: int32
                     nullable: true
                     type: integer
                   provisionedUnits:
-                    description: The namespace's throughput units or, in the Premium tier, processing units.
+                    description: The namespace's throughput units or, in the Premium tier, processing units. Absent in a Dedicated cluster.
                     format: int32
                     nullable: true
                     type: integer
@@ -1847,7 +1847,7 @@ spec:
                     nullable: true
                     type: integer
                   tier:
-                    description: "The namespace's tier: Basic, Standard or Premium."
+                    description: "The namespace's tier: Basic, Standard, Premium or Dedicated."
                     nullable: true
                     type: string
                 type: object

@@ -69,10 +69,10 @@ pub struct ThroughputStatus {
     /// Events sent to the hub each second.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ingress_events_per_second: Option<i64>,
-    /// The namespace's tier: Basic, Standard or Premium.
+    /// The namespace's tier: Basic, Standard, Premium or Dedicated.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tier: Option<String>,
-    /// The namespace's throughput units or, in the Premium tier, processing units.
+    /// The namespace's throughput units or, in the Premium tier, processing units. Absent in a Dedicated cluster.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub provisioned_units: Option<i32>,
     /// Whether Azure raises them by itself.
@@ -81,7 +81,7 @@ pub struct ThroughputStatus {
     /// How far auto-inflate may go.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub maximum_units: Option<i32>,
-    /// How much of the throughput units all producers and readers used, in the busiest of the last five minutes. Absent in the Premium tier.
+    /// How much of the throughput units all producers and readers used, in the busiest of the last five minutes. Absent in the Premium and Dedicated tiers.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub namespace_utilization_percent: Option<i32>,
     /// What autoDeflate is about to do, or why it holds.

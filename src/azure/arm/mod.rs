@@ -52,6 +52,10 @@ pub(crate) struct Properties {
 }
 
 impl Description {
+    pub fn units(&self) -> Option<i32> {
+        (self.sku.name != DEDICATED).then_some(self.sku.capacity)
+    }
+
     /// A namespace in a Dedicated cluster shows one Standard unit, though it has no units at all.
     fn with_true_tier(mut self) -> Self {
         let cluster = self.properties.cluster_arm_id.as_ref();

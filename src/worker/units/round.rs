@@ -57,7 +57,7 @@ impl Keeper {
         let provisioned = provisioned(&description);
         self.note(&provisioned, now);
         report.tier = Some(description.sku.name.clone());
-        report.provisioned_units = Some(provisioned.units);
+        report.provisioned_units = description.units();
         report.auto_inflate = Some(provisioned.auto_inflate);
         report.maximum_units = description
             .properties

@@ -89,7 +89,7 @@ fn a_dedicated_namespace_has_no_units_to_use_or_lower() {
     let report = report_with(&mut run(&cloud, &sandbox, json!({}), &[]), "autoDeflate");
     assert_eq!(report["tier"], "Dedicated");
     assert_eq!(report["autoDeflate"]["reason"], "AutoInflateOff");
-    for field in ["utilizationPercent", "maximumUnits"] {
+    for field in ["provisionedUnits", "utilizationPercent", "maximumUnits"] {
         assert_eq!(report[field], Value::Null, "{field}");
     }
     assert_eq!(cloud.arm().patches.len(), 0);
