@@ -1837,7 +1837,9 @@ spec:
                     nullable: true
                     type: integer
                   provisionedUnits:
-                    description: The namespace's throughput units or, in the Premium tier, processing units. Absent in a Dedicated cluster.
+                    description: >-
+                      The namespace's throughput units or, in the Premium tier, processing units.
+                      Absent in a Dedicated cluster.
                     format: int32
                     nullable: true
                     type: integer
