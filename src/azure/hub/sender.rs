@@ -14,13 +14,15 @@ use tokio::time::{Instant, timeout};
 use super::HubSettings;
 use super::login::{Login, TokenKind, Transport};
 use super::outgoing::{message, partition_key};
-use super::sender_error::{SendError, outcome};
+use super::sender_error::{SendError, is_refusal, outcome};
 use crate::archive::Event;
 use crate::azure::Access;
 use crate::capture::Fault;
 
 /// The SDK would wait for ever on a silent peer.
 const TIMEOUT: Duration = Duration::from_secs(20);
+/// A connection that the hub has closed answers at once, and no other has anything to tell.
+const REASON_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub(crate) enum Sent {
     /// This many of the first events.
@@ -80,11 +82,14 @@ impl Sender {
             }
             None => Connection::open(&self.settings).await?,
         };
-        let sent = timeout(3 * TIMEOUT, connection.send(events, partition)).await;
-        let HubSettings {
-            event_hub, access, ..
-        } = &self.settings;
-        let sent = outcome(sent, event_hub, access, &connection.address);
+        let (hub, access) = (&self.settings.event_hub, &self.settings.access);
+        let sent = match timeout(3 * TIMEOUT, connection.send(events, partition)).await {
+            Ok(Err(error)) if !is_refusal(&error) => {
+                let error = reason_for_close(connection.producer).await.unwrap_or(error);
+                return outcome(Ok(Err(error)), hub, access, &connection.address);
+            }
+            sent => outcome(sent, hub, access, &connection.address),
+        };
         match sent {
             Ok(_) | Err(SendError::Throttled(_)) => self.connection = Some(connection),
             Err(SendError::Failed(_)) => connection.close(),
@@ -175,6 +180,12 @@ impl Connection {
     fn close(self) {
         tokio::spawn(async move { timeout(TIMEOUT, self.producer.close()).await });
     }
+}
+
+/// The SDK tells why the hub closed a connection only when it is closed here too.
+async fn reason_for_close(producer: ProducerClient) -> Option<EventHubsError> {
+    let closed = timeout(REASON_TIMEOUT, producer.close()).await.ok()?;
+    closed.err().filter(is_refusal)
 }
 
 /// The SDK gives up renewing when it is handed the same token again, as it does for a signature.

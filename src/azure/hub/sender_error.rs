@@ -73,6 +73,11 @@ pub(super) fn outcome<T>(
     Err(SendError::Failed(Fault::new(reason, message)))
 }
 
+/// Whether the hub gave a cause that has a remedy of its own.
+pub(super) fn is_refusal(error: &EventHubsError) -> bool {
+    refusal(error).is_some()
+}
+
 fn refusal(error: &(dyn Error + 'static)) -> Option<Refusal> {
     std::iter::successors(Some(error), |error| (*error).source()).find_map(|error| {
         match error.downcast_ref::<AmqpError>()?.kind() {
