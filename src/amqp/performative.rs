@@ -1,0 +1,141 @@
+//! The fields that we act on, of each frame that a peer may send.
+
+use super::descriptor::Composite;
+use super::{Cursor, Extent, Item, Refusal, Token};
+
+/// The peer's words end up in messages, which have no use for more.
+const LONGEST_TEXT: usize = 2048;
+
+#[derive(Debug)]
+pub(super) enum Performative<'a> {
+    SaslMechanisms,
+    SaslOutcome {
+        is_ok: bool,
+    },
+    Open {
+        largest_frame: u32,
+        channel_max: u16,
+        idle_millis: u32,
+    },
+    Begin {
+        /// The channel that we began it on.
+        answers: Option<u16>,
+        next_outgoing_id: u32,
+        incoming_window: u32,
+    },
+    Attach {
+        handle: u32,
+        /// The peer's role.
+        is_receiver: bool,
+        /// If not, a detach follows with the reason.
+        has_terminus: bool,
+        delivery_count: u32,
+    },
+    Flow(Flow),
+    Transfer(Transfer<'a>),
+    Disposition {
+        first: u32,
+        last: u32,
+        rejection: Option<Refusal>,
+    },
+    Detach(Option<Refusal>),
+    End(Option<Refusal>),
+    Close(Option<Refusal>),
+}
+
+#[derive(Debug)]
+pub(super) struct Flow {
+    pub next_incoming_id: u32,
+    pub incoming_window: u32,
+    pub handle: Option<u32>,
+    pub delivery_count: u32,
+    pub link_credit: Option<u32>,
+    pub echo: bool,
+}
+
+#[derive(Debug)]
+pub(super) struct Transfer<'a> {
+    pub delivery_id: Option<u32>,
+    pub settled: bool,
+    pub more: bool,
+    pub aborted: bool,
+    pub payload: &'a [u8],
+}
+
+impl<'a> Performative<'a> {
+    pub fn read(body: &'a [u8]) -> Option<Self> {
+        let mut cursor = Cursor(body);
+        let kind = cursor.composite()?;
+        let fields = cursor.fields::<10>(Extent::Declared)?;
+        let number = |index: usize| fields[index].token.number::<u32>();
+        let flag = |index: usize| fields[index].token.is_true();
+        Some(match kind {
+            Composite::Transfer => Self::Transfer(Transfer {
+                delivery_id: number(1),
+                settled: flag(4),
+                more: flag(5),
+                aborted: flag(9),
+                payload: cursor.0,
+            }),
+            Composite::SaslMechanisms => Self::SaslMechanisms,
+            Composite::SaslOutcome => Self::SaslOutcome {
+                is_ok: number(0)? == 0,
+            },
+            Composite::Open => Self::Open {
+                largest_frame: number(2).unwrap_or(u32::MAX),
+                channel_max: fields[3].token.number().unwrap_or(u16::MAX),
+                idle_millis: number(4).unwrap_or(0),
+            },
+            Composite::Begin => Self::Begin {
+                answers: fields[0].token.number(),
+                next_outgoing_id: number(1)?,
+                incoming_window: number(2)?,
+            },
+            Composite::Attach => Self::Attach {
+                handle: number(1)?,
+                is_receiver: flag(2),
+                has_terminus: fields[if flag(2) { 6 } else { 5 }].token != Token::Null,
+                delivery_count: number(9).unwrap_or(0),
+            },
+            // Our own transfer IDs and delivery counts begin at 0.
+            Composite::Flow => Self::Flow(Flow {
+                next_incoming_id: number(0).unwrap_or(0),
+                incoming_window: number(1)?,
+                handle: number(4),
+                delivery_count: number(5).unwrap_or(0),
+                link_credit: number(6),
+                echo: flag(9),
+            }),
+            Composite::Disposition => Self::Disposition {
+                first: number(1)?,
+                last: number(2).or(number(1))?,
+                rejection: fields_of(fields[4], Composite::Rejected)
+                    .filter(|_| flag(0))
+                    .map(|[error]| refusal(error).unwrap_or_default()),
+            },
+            Composite::Detach => Self::Detach(refusal(fields[2])),
+            Composite::End => Self::End(refusal(fields[0])),
+            Composite::Close => Self::Close(refusal(fields[0])),
+            Composite::Error | Composite::Rejected => return None,
+        })
+    }
+}
+
+fn fields_of<const N: usize>(item: Item<'_>, kind: Composite) -> Option<[Item<'_>; N]> {
+    let mut cursor = Cursor(item.encoded);
+    cursor.composite().filter(|found| *found == kind)?;
+    cursor.fields(Extent::Declared)
+}
+
+fn refusal(error: Item) -> Option<Refusal> {
+    let [condition, description] = fields_of(error, Composite::Error)?;
+    Some(Refusal {
+        condition: words(condition.token),
+        description: words(description.token),
+    })
+}
+
+pub(super) fn words(token: Token) -> String {
+    let text = token.text().unwrap_or_default();
+    text.chars().take(LONGEST_TEXT).collect()
+}
