@@ -4,6 +4,7 @@
 
 pub mod api;
 
+mod amqp;
 mod archive;
 mod azure;
 mod capture;

@@ -68,7 +68,10 @@ impl Channels {
     /// Whether its links are attached, or why it is over.
     pub fn is_attached(&self, channel: Channel) -> Result<bool, Ending> {
         let session = self.sessions.get(&channel).ok_or(Ending::GivenUp)?;
-        session.ending.clone().map_or(Ok(session.is_attached()), Err)
+        session
+            .ending
+            .clone()
+            .map_or(Ok(session.is_attached()), Err)
     }
 
     /// Hands over waiting messages for as long as `wants_more` says. Returns whether there were
@@ -95,7 +98,10 @@ impl Channels {
         if self.finishing.iter().skip(1).any(|other| *other == channel) {
             return Some(now);
         }
-        self.sessions.get(&channel)?.last_frame.max(self.last_paused)
+        self.sessions
+            .get(&channel)?
+            .last_frame
+            .max(self.last_paused)
     }
 
     /// Whether a message has begun to arrive.

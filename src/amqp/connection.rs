@@ -107,7 +107,12 @@ impl Connection {
     }
 
     /// Returns false when it needs more input.
-    fn step(&mut self, input: &mut &[u8], now: Instant, budget: &mut Budget) -> Result<bool, Ending> {
+    fn step(
+        &mut self,
+        input: &mut &[u8],
+        now: Instant,
+        budget: &mut Budget,
+    ) -> Result<bool, Ending> {
         let skipped = match self.stage {
             Stage::Nothing => input.len(),
             _ => self.to_skip.min(input.len()),
@@ -229,7 +234,8 @@ impl Connection {
                         self.channels.out.heartbeat();
                     }
                 }
-                return (self.heartbeat / 4).clamp(Duration::from_millis(5), Duration::from_secs(1));
+                return (self.heartbeat / 4)
+                    .clamp(Duration::from_millis(5), Duration::from_secs(1));
             }
             _ if silence >= PATIENCE => self.cut(Ending::Unanswered, budget),
             _ => {}

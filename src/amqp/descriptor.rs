@@ -34,10 +34,18 @@ pub(super) enum Composite {
 
 const SECTIONS: [(u64, &str, Section); 9] = [
     (0x70, "amqp:header:list", Section::Header),
-    (0x71, "amqp:delivery-annotations:map", Section::DeliveryAnnotations),
+    (
+        0x71,
+        "amqp:delivery-annotations:map",
+        Section::DeliveryAnnotations,
+    ),
     (0x72, "amqp:message-annotations:map", Section::Annotations),
     (0x73, "amqp:properties:list", Section::Properties),
-    (0x74, "amqp:application-properties:map", Section::ApplicationProperties),
+    (
+        0x74,
+        "amqp:application-properties:map",
+        Section::ApplicationProperties,
+    ),
     (0x75, "amqp:data:binary", Section::Data),
     (0x76, "amqp:amqp-sequence:list", Section::Sequence),
     (0x77, "amqp:amqp-value:*", Section::Value),

@@ -16,9 +16,15 @@ pub(super) const AMQP_HEADER: &[u8] = b"AMQP\x00\x01\x00\x00";
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Frame<'a> {
     /// The body is empty in a heartbeat.
-    Whole { channel: u16, body: &'a [u8] },
+    Whole {
+        channel: u16,
+        body: &'a [u8],
+    },
     /// Only its header has been looked at, and none of it consumed.
-    TooLarge { channel: u16, bytes: usize },
+    TooLarge {
+        channel: u16,
+        bytes: usize,
+    },
     Malformed,
 }
 

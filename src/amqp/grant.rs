@@ -69,7 +69,8 @@ impl Meter {
 
     /// About as much as fills `bytes`, and something if there is any room at all.
     pub fn grant(&self, bytes: usize) -> Grant {
-        let fitting = |count: f64| ((bytes as f64 * count / self.bytes) as u32).clamp(1, self.trusted);
+        let fitting =
+            |count: f64| ((bytes as f64 * count / self.bytes) as u32).clamp(1, self.trusted);
         match bytes {
             0 => Grant::default(),
             _ => Grant {

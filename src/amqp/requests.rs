@@ -94,7 +94,9 @@ impl Requests {
                 self.delivery_count = self.delivery_count.wrapping_add(1);
             }
             let id = is_first.then(|| self.delivery_count.wrapping_sub(1));
-            let end = message.len().min(*sent + out.largest_frame - FRAME_OVERHEAD);
+            let end = message
+                .len()
+                .min(*sent + out.largest_frame - FRAME_OVERHEAD);
             let more = end < message.len();
             out.send_with(channel, &transfer(id, more), &message[*sent..end]);
             *sent = end;

@@ -67,10 +67,9 @@ impl Session {
     pub fn begin(channel: u16, purpose: Purpose, now: Instant, out: &mut Output) -> Self {
         let (requests, frames) = match &purpose {
             Purpose::Read { .. } => (None, 1),
-            Purpose::Ask { reply_to, .. } => (
-                Some(Requests::new((*reply_to).into())),
-                Grant::FULL.frames,
-            ),
+            Purpose::Ask { reply_to, .. } => {
+                (Some(Requests::new((*reply_to).into())), Grant::FULL.frames)
+            }
         };
         let begin = Begin {
             remote_channel: None,
@@ -213,7 +212,13 @@ impl Session {
                 let (nowhere, from) = (Source::default(), Source::builder().address(node).build());
                 let sender = link(name("sender"), SENDER, Role::Sender, nowhere, Some(node));
                 out.send(channel, &sender);
-                let replies = link(name("receiver"), receiver, Role::Receiver, from, Some(reply_to));
+                let replies = link(
+                    name("receiver"),
+                    receiver,
+                    Role::Receiver,
+                    from,
+                    Some(reply_to),
+                );
                 out.send(channel, &replies);
             }
             None => {}
@@ -222,7 +227,8 @@ impl Session {
 
     fn on_flow(&mut self, flow: &performative::Flow, out: &mut Output) {
         // What we sent after the peer wrote this counts against it.
-        let left = |granted: u32, ours: u32, seen: u32| granted.saturating_sub(ours.wrapping_sub(seen));
+        let left =
+            |granted: u32, ours: u32, seen: u32| granted.saturating_sub(ours.wrapping_sub(seen));
         self.outgoing.window = left(
             flow.incoming_window,
             self.outgoing.next_id,

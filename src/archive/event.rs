@@ -4,6 +4,9 @@ use std::borrow::Cow;
 
 use jiff::Timestamp;
 
+/// The system property that says why an event's body holds its sender's sections as they came.
+pub(crate) const UNDECODED: &str = "x-capture-undecoded";
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Event {
     pub sequence: i64,
@@ -30,6 +33,12 @@ pub(crate) enum Value {
 }
 
 impl Event {
+    pub fn is_undecoded(&self) -> bool {
+        self.system_properties
+            .iter()
+            .any(|(key, _)| key == UNDECODED)
+    }
+
     /// About what the event weighs on the wire.
     pub fn size(&self) -> usize {
         let properties = self.system_properties.iter().chain(&self.properties);

@@ -20,7 +20,7 @@ pub(crate) mod tests;
 
 pub(crate) use avro::read_avro;
 pub(crate) use encoder::{Encoder, Encoding};
-pub(crate) use event::{Event, Properties, Value};
+pub(crate) use event::{Event, Properties, UNDECODED, Value};
 pub(crate) use folder::Folder;
 pub(crate) use json_lines::write_json_line;
 pub(crate) use listing::{ArchivedFile, Listing, Order};

@@ -35,8 +35,12 @@ fn quotable(text: &str) -> String {
     words.trim_end_matches('.').chars().take(400).collect()
 }
 
-/// It honours `HTTPS_PROXY` and `NO_PROXY`. A redirect could take credentials to another host.
 pub(crate) fn http_client() -> reqwest::Result<reqwest::Client> {
+    http_client_builder().build()
+}
+
+/// It honours `HTTPS_PROXY` and `NO_PROXY`. A redirect could take credentials to another host.
+fn http_client_builder() -> reqwest::ClientBuilder {
     let builder = reqwest::Client::builder().no_gzip().no_deflate();
-    builder.redirect(reqwest::redirect::Policy::none()).build()
+    builder.redirect(reqwest::redirect::Policy::none())
 }

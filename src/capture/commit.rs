@@ -64,6 +64,7 @@ fn rejected(name: &str) -> Fault {
 pub(super) struct Observed {
     pub closed: Instant,
     pub late_events: u64,
+    pub undecoded_events: u64,
 }
 
 impl Observed {
@@ -71,6 +72,7 @@ impl Observed {
         Self {
             closed: Instant::now(),
             late_events: 0,
+            undecoded_events: 0,
         }
     }
 }
@@ -110,7 +112,18 @@ pub(super) async fn advance(
     if notice.is_some() {
         outbox::make_room(cx, ledger).await?;
     }
-    let losses = missing.chain(pending.losses).collect();
+    // An intent that stepped over an event may have been fulfilled by reading its whole span again.
+    let is_whole = |span: &Span| span.last_sequence.abs_diff(span.first_sequence) < span.count;
+    let is_archived = |loss: &Loss| {
+        events.filter(is_whole).is_some_and(|span| {
+            span.first_sequence <= loss.first_sequence
+                && loss
+                    .last_sequence
+                    .is_some_and(|last| last <= span.last_sequence)
+        })
+    };
+    let earlier = pending.losses.into_iter().filter(|loss| !is_archived(loss));
+    let losses = missing.chain(earlier).collect();
     ledger
         .advance(Advance {
             position: pending.next,
@@ -125,6 +138,7 @@ pub(super) async fn advance(
             name: pending.name,
             events: events.map_or(0, |span| span.count),
             late_events: observed.late_events,
+            undecoded_events: observed.undecoded_events,
             bytes,
             trigger: pending.trigger,
             write_time: cx.clock.now(),

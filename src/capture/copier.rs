@@ -136,12 +136,6 @@ impl<'a> Copier<'a> {
                     }
                 }
             }
-            Read::Undecodable(sequence) => {
-                self.on_gap(sequence).await?;
-                self.writer
-                    .lose(sequence..sequence + 1, Cause::Undecodable)
-                    .await?;
-            }
             Read::Answer(answer) => {
                 self.first_end.get_or_insert(answer.state.end);
                 self.answer = Some(answer);

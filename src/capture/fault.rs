@@ -18,9 +18,11 @@ pub(crate) enum Reason {
     CheckpointTooNew,
     NameConflict,
     PositionRefused,
+    EventUnreadable,
     ArchiveMismatch,
     AwaitingTakeover,
     ConsumerGroupInUse,
+    HubQuotaExceeded,
     EntraUnreachable,
     HubUnreachable,
     StorageUnreachable,
@@ -34,6 +36,7 @@ impl Reason {
         !matches!(
             self,
             Self::ConsumerGroupInUse
+                | Self::HubQuotaExceeded
                 | Self::EntraUnreachable
                 | Self::HubUnreachable
                 | Self::StorageUnreachable

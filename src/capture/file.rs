@@ -21,6 +21,7 @@ pub(super) struct File {
     cx: Arc<Context>,
     pub name: String,
     pub events: Option<Span>,
+    pub undecoded_events: u64,
     compresses: bool,
     /// Absent only while it works on another thread.
     encoder: Option<Box<dyn Encoder>>,
@@ -48,6 +49,7 @@ impl File {
         Self {
             name,
             events: None,
+            undecoded_events: 0,
             compresses: encoding.is_compressed(),
             encoder: Some(encoding.encoder(cx.nonce().to_le_bytes(), block_bytes)),
             uncompressed_bytes: 0,
@@ -97,6 +99,7 @@ impl File {
         span.last_sequence = sequence;
         span.last_time = event.enqueued;
         span.count += 1;
+        self.undecoded_events += u64::from(event.is_undecoded());
         let encoder = self.encoder.as_mut().ok_or(Halt::Recover)?;
         encoder.push(&event);
         if self.compresses {

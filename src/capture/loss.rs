@@ -22,6 +22,7 @@ pub(crate) struct Loss {
 pub(crate) enum Cause {
     Expired,
     HubRecreated,
+    /// Only in stored checkpoints: no event is stepped over.
     Undecodable,
 }
 
@@ -60,8 +61,8 @@ impl std::fmt::Display for Loss {
                 "were deleted with the hub, which has been created again. Let capture catch up before deleting a hub"
             }
             Cause::Undecodable => {
-                "are not valid AMQP and were stepped over. Mend the producer: a list or map among the application \
-                 properties is the usual cause"
+                "were stepped over by an earlier version, which could not decode them. While the hub still has \
+                 them, a backfill can archive them"
             }
         })
     }

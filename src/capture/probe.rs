@@ -43,9 +43,10 @@ impl Prober {
         loop {
             let _ = tokio::time::timeout_at(due, self.hurry.notified()).await;
             let number = self.asked.fetch_add(1, Ordering::Relaxed) + 1;
-            let (asked, covers) = (Instant::now(), cx.clock.now() - GRACE);
-            due = match cx.source.partition(&cx.partition).await {
-                Ok(state) => {
+            let (asked, time) = (Instant::now(), cx.clock.now());
+            due = match cx.source.partition_in_turn(&cx.partition).await {
+                Ok((state, waited)) => {
+                    let (asked, covers) = (asked + waited, time + waited - GRACE);
                     trouble.clear(cx);
                     self.publish(
                         cx,

@@ -25,6 +25,7 @@ pub(crate) struct CommittedFile {
     pub url: String,
     pub events: u64,
     pub late_events: u64,
+    pub undecoded_events: u64,
     pub bytes: u64,
     pub trigger: Trigger,
     pub write_time: Timestamp,

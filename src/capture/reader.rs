@@ -8,7 +8,6 @@ use tokio::time::{Instant, sleep_until};
 
 use super::context::{Context, Trouble};
 use super::fault::Halt;
-use super::memory::Prefetch;
 use super::probe::{Answer, Answers};
 use super::progress::Activity;
 use super::{Fault, Link, LinkEnd, PartitionState, ReadFrom, Reason};
@@ -23,8 +22,6 @@ pub(super) enum Read {
     Attached,
     /// Never empty.
     Events(Vec<Event>),
-    /// This event was stepped over.
-    Undecodable(i64),
     /// It may be of a recreated hub: call [`Reader::confirm_hub`] before acting on it.
     Answer(Answer),
     /// The hub is gone, so what we hold may be the only copy.
@@ -39,7 +36,6 @@ enum Wake {
 
 struct Attached {
     link: Box<dyn Link>,
-    prefetch: u32,
     /// The hub was still ours after this link had begun to deliver.
     confirmed: bool,
 }
@@ -52,7 +48,6 @@ pub(super) struct Reader {
     attached: Option<Attached>,
     attach_at: Instant,
     trouble: Trouble,
-    prefetch: Prefetch,
     answers: Answers,
     /// The highest end of the partition that we have heard of.
     hub_end: i64,
@@ -76,7 +71,6 @@ impl Reader {
             attached: None,
             attach_at: Instant::now(),
             trouble: Trouble::new(Activity::Reading),
-            prefetch: Prefetch::default(),
             answers,
             hub_end: 0,
             owed_since: None,
@@ -145,7 +139,10 @@ impl Reader {
     }
 
     fn on_deadline(&mut self) -> Option<Read> {
-        if self.attached.take().is_some() {
+        let excused_at = self.attached.as_ref().and_then(|it| it.link.excused_at());
+        if excused_at > self.owed_since {
+            self.owed_since = excused_at;
+        } else if self.attached.take().is_some() {
             self.patience = MOST_PATIENCE.min(2 * self.patience);
             let message = "the hub has events but its link delivers none, so it is being replaced. If this lasts, \
                            check the namespace's throughput units and the network between it and the worker";
@@ -153,14 +150,9 @@ impl Reader {
                 .trouble
                 .note(&self.cx, Fault::new(Reason::HubUnreachable, message));
         } else {
-            let prefetch = self.prefetch.count(self.cx.share());
-            let link = self
-                .cx
-                .source
-                .attach(&self.cx.partition, self.from.clone(), prefetch);
+            let link = self.cx.source.attach(&self.cx.partition, self.from.clone());
             self.attached = Some(Attached {
                 link,
-                prefetch,
                 confirmed: false,
             });
             self.expect_events();
@@ -223,11 +215,6 @@ impl Reader {
             .lock()
             .ingress
             .observe_events(events.len(), bytes);
-        self.prefetch.observe(events.len(), bytes);
-        self.attached.take_if(|attached| {
-            self.prefetch
-                .has_outgrown(attached.prefetch, self.cx.share())
-        });
     }
 
     async fn on_end(&mut self, end: LinkEnd) -> Result<Option<Read>, Halt> {
@@ -237,18 +224,9 @@ impl Reader {
             .is_some_and(|attached| attached.confirmed);
         let from_sequence = ReadFrom::Sequence(self.next_sequence);
         match end {
-            LinkEnd::Retired => self.prefetch.distrust(),
-            // Only a link that began at a sequence number tells which event it could not decode.
-            LinkEnd::Undecodable | LinkEnd::StartRefused
-                if has_delivered || self.from != from_sequence =>
-            {
+            LinkEnd::Retired => {}
+            LinkEnd::StartRefused if has_delivered || self.from != from_sequence => {
                 self.from = from_sequence;
-            }
-            LinkEnd::Undecodable => {
-                let sequence = self.next_sequence.max(self.partition_state().await?.first);
-                return Ok(self
-                    .step_over(sequence)
-                    .then_some(Read::Undecodable(sequence)));
             }
             LinkEnd::StartRefused => {
                 self.confirm_hub().await?;
@@ -261,15 +239,6 @@ impl Reader {
             }
         }
         Ok(None)
-    }
-
-    /// Steps over `sequence` if it is the one that failed. When older events have expired, the
-    /// link may have failed on one of those, so it is tried once more, from there.
-    fn step_over(&mut self, sequence: i64) -> bool {
-        let is_certain = sequence == self.next_sequence;
-        self.next_sequence = sequence + i64::from(is_certain);
-        self.from = ReadFrom::Sequence(self.next_sequence);
-        is_certain
     }
 
     fn position_refused(&self) -> Fault {

@@ -54,7 +54,7 @@ async fn settle(
     pending: Pending,
     recreated: bool,
 ) -> Result<(), Halt> {
-    let observed = Observed::nothing();
+    let mut observed = Observed::nothing();
     let written = match cx
         .retry(Activity::Uploading, || cx.store.look_up(&pending.name))
         .await?
@@ -84,6 +84,7 @@ async fn settle(
                 );
                 read_again(reader, span, &mut file).await?;
             }
+            observed.undecoded_events = file.undecoded_events;
             // With no survivor, an empty file would be a lie.
             if file.events.is_some() || pending.events.is_none() {
                 Some(commit::commit(cx, ledger, &pending, file.seal().await?).await?)
@@ -123,7 +124,6 @@ async fn read_again(mut reader: Reader, span: Span, file: &mut File) -> Result<(
                 }
                 reached
             }
-            Read::Undecodable(sequence) => Some(sequence),
             Read::Answer(answer) if answer.state.first > span.last_sequence => {
                 return reader.confirm_hub().await;
             }

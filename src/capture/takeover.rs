@@ -133,14 +133,12 @@ async fn first_from(
     }
     let mut link = cx
         .source
-        .attach(&cx.partition, ReadFrom::Sequence(sequence), 1);
+        .attach(&cx.partition, ReadFrom::Sequence(sequence));
     let first = async {
         loop {
             match link.next().await {
                 Ok(events) if events.is_empty() => {}
                 Ok(events) => return Some(Ok(events.into_iter().next())),
-                // Nothing to compare with, as if it had expired.
-                Err(LinkEnd::Undecodable) => return Some(Ok(None)),
                 Err(LinkEnd::Fault(fault)) => return Some(Err(fault)),
                 Err(LinkEnd::Retired | LinkEnd::StartRefused) => return None,
             }

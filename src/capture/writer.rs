@@ -178,6 +178,7 @@ impl<'a> Writer<'a> {
         let (cx, ledger) = (self.cx, self.ledger);
         let observed = Observed {
             late_events,
+            undecoded_events: file.undecoded_events,
             ..Observed::nothing()
         };
         let pending = Pending {

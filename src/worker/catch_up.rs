@@ -94,18 +94,22 @@ impl<S: Source> Source for Capped<S> {
         self.source.hub().await
     }
 
-    async fn partition(&self, id: &str) -> Result<PartitionState, Fault> {
-        self.source.partition(id).await
+    async fn partition_in_turn(&self, id: &str) -> Result<(PartitionState, Duration), Fault> {
+        self.source.partition_in_turn(id).await
     }
 
-    fn attach(&self, id: &str, from: ReadFrom, prefetch: u32) -> Box<dyn Link> {
+    fn attach(&self, id: &str, from: ReadFrom) -> Box<dyn Link> {
         Box::new(CappedLink {
-            link: self.source.attach(id, from, prefetch),
+            link: self.source.attach(id, from),
             partition: id.into(),
             board: self.board.clone(),
             allowance: self.allowance.clone(),
             resume_at: Instant::now(),
         })
+    }
+
+    async fn close(&self) {
+        self.source.close().await;
     }
 }
 
@@ -156,6 +160,11 @@ impl Link for CappedLink {
             self.resume_at = allowance.charge(now, &self.partition, ingress, read);
         }
         Ok(events)
+    }
+
+    fn excused_at(&self) -> Option<Instant> {
+        let held_until = self.resume_at.min(Instant::now());
+        self.link.excused_at().max(Some(held_until))
     }
 }
 

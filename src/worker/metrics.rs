@@ -51,6 +51,7 @@ pub(super) struct Metrics {
     events: Counter,
     bytes: Counter,
     late_events: Counter,
+    undecoded_events: Counter,
     lost_events: Counter,
     losses: Labelled<Counter>,
     files: Labelled<Counter>,
@@ -66,6 +67,7 @@ impl Default for Metrics {
             events: Counter::default(),
             bytes: Counter::default(),
             late_events: Counter::default(),
+            undecoded_events: Counter::default(),
             lost_events: Counter::default(),
             losses: Family::default(),
             files: Family::default(),
@@ -82,6 +84,7 @@ impl Metrics {
         self.events.inc_by(file.events);
         self.bytes.inc_by(file.bytes);
         self.late_events.inc_by(file.late_events);
+        self.undecoded_events.inc_by(file.undecoded_events);
         self.files
             .get_or_create(&[("trigger", format!("{:?}", file.trigger))])
             .inc();
@@ -164,6 +167,11 @@ impl Metrics {
             "late_events",
             "Events stamped before the window of their file",
             self.late_events.clone(),
+        );
+        registry.register(
+            "undecoded_events",
+            "Events archived as their sender's AMQP bytes, since those could not be understood",
+            self.undecoded_events.clone(),
         );
         registry.register(
             "lost_events",

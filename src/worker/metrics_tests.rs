@@ -16,6 +16,7 @@ fn the_dashboard_and_the_manual_use_only_metrics_that_exist() {
         url: String::new(),
         events: 1,
         late_events: 0,
+        undecoded_events: 0,
         bytes: 1,
         trigger: Trigger::Time,
         write_time: time,

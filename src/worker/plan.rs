@@ -106,8 +106,8 @@ impl Plan {
         self.creation_time.is_none() && start.is_some_and(|start| start.from == StartFrom::Latest)
     }
 
-    pub fn source(&self, shards: u32) -> Result<EventHub, Fault> {
-        Ok(EventHub::new(HubSettings {
+    pub fn source(&self, shards: u32, reader: &str) -> Result<EventHub, Fault> {
+        let settings = HubSettings {
             event_hub: self.spec.source.event_hub.clone(),
             consumer_group: self.spec.source.consumer_group.clone(),
             access: self.hub_access()?,
@@ -115,7 +115,8 @@ impl Plan {
             token_lifetime: self.token_lifetime,
             shards,
             memory_limit: self.memory_limit,
-        }))
+        };
+        Ok(EventHub::new(settings, reader))
     }
 
     pub fn store(&self) -> Result<Arc<dyn Storage>, Fault> {

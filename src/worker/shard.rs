@@ -39,7 +39,7 @@ pub(crate) async fn run(
 ) -> anyhow::Result<()> {
     let settings = plan.settings()?;
     board.state().size_limit = settings.size_limit;
-    let hub = plan.source(board.shards)?;
+    let hub = plan.source(board.shards, &board.worker)?;
     let source: Arc<dyn Source> = match plan.spec.throughput.catch_up_units {
         Some(units) => Arc::new(Capped::new(hub, units, board.clone())),
         None => Arc::new(hub),
@@ -144,6 +144,8 @@ impl Shard {
                 "stopping before every open file is committed; their events will be read again"
             );
         }
+        self.tasks.shutdown().await;
+        capture.source.close().await;
         first_fault.map_or(Ok(()), |fault| Err(fault.into()))
     }
 

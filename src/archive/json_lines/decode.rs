@@ -12,7 +12,7 @@ use crate::archive::reader::{Failure, LARGEST_EVENT, MOST_PROPERTIES};
 use crate::archive::{Event, Properties, Value};
 
 /// A control character takes six bytes.
-const LONGEST_LINE: usize = 4 * LARGEST_EVENT;
+const LONGEST_LINE: usize = 6 * LARGEST_EVENT;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase", deny_unknown_fields)]

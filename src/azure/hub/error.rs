@@ -1,158 +1,221 @@
-//! Turns AMQP errors into causes and remedies.
-
-use std::error::Error;
-
-use azure_core::http::StatusCode;
-use azure_core_amqp::{AmqpError, AmqpErrorCondition as Condition, AmqpErrorKind};
-use tokio::time::error::Elapsed;
+//! Turns the ends of connections, links and calls into causes and remedies.
 
 use super::HubSettings;
-use crate::azure::{Access, root_cause};
+use super::login::{Login, Transport};
+use crate::amqp::{Ending, LARGEST_MESSAGE, Refusal};
+use crate::azure::{Access, quotable};
 use crate::capture::{Fault, LinkEnd, Reason};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Refusal {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Cause {
     Denied,
-    NoHub,
-    /// Of a link's address, once the hub itself is known to exist.
-    NoEntity,
+    Missing,
     Stolen,
     TooManyReaders,
+    Quota,
     Start,
-    Undecodable,
 }
 
-fn refusal(error: &(dyn Error + 'static)) -> Option<Refusal> {
-    std::iter::successors(Some(error), |error| (*error).source()).find_map(|error| {
-        if matches!(
-            error.downcast_ref(),
-            Some(fe2o3_amqp::link::RecvError::MessageDecode(_))
-        ) {
-            return Some(Refusal::Undecodable);
+/// `None` for what is likely to pass. The hub also says "not found" while it moves a partition, so
+/// the words decide, as they do in Microsoft's .NET client.
+fn cause(ending: &Ending) -> Option<Cause> {
+    let Ending::Refused(Refusal {
+        condition,
+        description,
+    }) = ending
+    else {
+        return None;
+    };
+    let says = |words| description.to_lowercase().contains(words);
+    Some(match condition.as_str() {
+        "amqp:unauthorized-access" => Cause::Denied,
+        "amqp:not-found" if says("could not be found") || says("status-code: 404") => {
+            Cause::Missing
         }
-        match error.downcast_ref::<AmqpError>()?.kind() {
-            AmqpErrorKind::ManagementStatusCode(
-                StatusCode::Unauthorized | StatusCode::Forbidden,
-                _,
-            ) => Some(Refusal::Denied),
-            AmqpErrorKind::ManagementStatusCode(StatusCode::NotFound, _) => Some(Refusal::NoHub),
-            AmqpErrorKind::AmqpDescribedError(described) => match &described.condition {
-                Condition::UnauthorizedAccess => Some(Refusal::Denied),
-                Condition::NotFound => Some(Refusal::NoEntity),
-                Condition::LinkStolen => Some(Refusal::Stolen),
-                Condition::ResourceLimitExceeded => Some(Refusal::TooManyReaders),
-                Condition::ArgumentError | Condition::ArgumentOutOfRangeError => {
-                    Some(Refusal::Start)
-                }
-                other => other
-                    .as_ref()
-                    .ends_with("invalid-offset")
-                    .then_some(Refusal::Start),
-            },
-            _ => None,
+        "amqp:link:stolen" => Cause::Stolen,
+        "amqp:resource-limit-exceeded" if says("maximum number of allowed receivers") => {
+            Cause::TooManyReaders
         }
+        "amqp:resource-limit-exceeded" => Cause::Quota,
+        "com.microsoft:argument-error" | "com.microsoft:argument-out-of-range" => Cause::Start,
+        other if other.ends_with("invalid-offset") => Cause::Start,
+        _ => return None,
     })
 }
 
-/// The result of a call that is not on a partition's link.
-pub(super) fn outcome<T>(
-    result: Result<Result<T, impl Into<AmqpError>>, Elapsed>,
+/// The end of a partition's link, once the hub itself is known to exist.
+pub(super) fn of_link(
+    ending: &Ending,
+    partition: &str,
     settings: &HubSettings,
-    address: &str,
-) -> Result<T, Fault> {
-    let error = match result {
-        Ok(Ok(value)) => return Ok(value),
-        Ok(Err(error)) => error.into(),
-        Err(_) => return Err(unanswered(address)),
-    };
-    let refusal = refusal(&error).map(|refusal| {
-        if refusal == Refusal::NoEntity {
-            Refusal::NoHub
-        } else {
-            refusal
+    login: &Login,
+) -> LinkEnd {
+    LinkEnd::Fault(match (ending, cause(ending)) {
+        (Ending::GivenUp, _) => return LinkEnd::Retired,
+        // The token ran out before it was renewed, or the key was rotated.
+        (_, Some(Cause::Denied)) if login.is_outdated(settings) => return LinkEnd::Retired,
+        (_, Some(Cause::Start)) => return LinkEnd::StartRefused,
+        (Ending::TooLarge, _) => {
+            let limit = LARGEST_MESSAGE >> 20;
+            unreadable(partition, &format!("is larger than {limit} MiB"))
         }
-    });
-    Err(fault(refusal, &error, settings, address))
+        (_, Some(Cause::Missing)) => Fault::new(
+            Reason::ConsumerGroupNotFound,
+            format!(
+                "event hub {} has no consumer group {}. Create it, or correct spec.source.consumerGroup",
+                settings.event_hub, settings.consumer_group
+            ),
+        ),
+        _ => of_hub(ending, settings, login),
+    })
 }
 
-pub(super) fn link_end(error: &AmqpError, settings: &HubSettings, address: &str) -> LinkEnd {
-    match refusal(error) {
-        Some(Refusal::Undecodable) => LinkEnd::Undecodable,
-        Some(Refusal::Start) => LinkEnd::StartRefused,
-        refusal => LinkEnd::Fault(fault(refusal, error, settings, address)),
-    }
+pub(super) fn unreadable(partition: &str, flaw: &str) -> Fault {
+    let message = format!(
+        "the next event of partition {partition} {flaw}, which no event from Azure should. The partition waits, and \
+         skips nothing. Check that the address is that of an event hub, with nothing between that rewrites AMQP"
+    );
+    Fault::new(Reason::EventUnreadable, message)
 }
 
-/// The hub's own descriptions are left out: they can quote a token.
-fn fault(
-    refusal: Option<Refusal>,
-    error: &AmqpError,
-    settings: &HubSettings,
-    address: &str,
-) -> Fault {
+/// The end of anything but a partition's link.
+pub(super) fn of_hub(ending: &Ending, settings: &HubSettings, login: &Login) -> Fault {
     let HubSettings {
         event_hub,
         consumer_group,
         access,
         ..
     } = settings;
+    let address = login.address();
     let own_group = "Give capture a consumer group of its own, in spec.source.consumerGroup";
     let right = match access {
         Access::Secret(_) => "the key is current and has the Listen right",
         Access::Identity { .. } => "it has the role Azure Event Hubs Data Receiver",
     };
-    let (reason, message) = match refusal {
-        Some(Refusal::Denied) => (
+    let (reason, message) = match cause(ending) {
+        Some(Cause::Denied) => (
             Reason::HubAccessDenied,
             format!(
                 "{address} refused {access}. Check that {right} on event hub {event_hub}, \
                  and that the namespace's firewall admits this worker"
             ),
         ),
-        Some(Refusal::NoHub) => (
+        Some(Cause::Missing) => (
             Reason::HubNotFound,
             format!(
                 "{address} has no event hub {event_hub}. Create it, or correct spec.source.eventHub"
             ),
         ),
-        Some(Refusal::NoEntity) => (
-            Reason::ConsumerGroupNotFound,
-            format!(
-                "event hub {event_hub} has no consumer group {consumer_group}. Create it, or correct \
-                 spec.source.consumerGroup"
-            ),
-        ),
-        Some(Refusal::Stolen) => (
+        Some(Cause::Stolen) => (
             Reason::ConsumerGroupInUse,
             format!(
                 "another application reads consumer group {consumer_group} with an epoch, which shuts others out. {own_group}"
             ),
         ),
-        Some(Refusal::TooManyReaders) => (
+        Some(Cause::TooManyReaders) => (
             Reason::ConsumerGroupInUse,
             format!(
                 "consumer group {consumer_group} has all the readers that the hub allows. {own_group}"
             ),
         ),
-        _ => return unreachable(address, &root_cause(error)),
+        Some(Cause::Quota) => (
+            Reason::HubQuotaExceeded,
+            format!(
+                "{address} is at one of its quotas ({}). Stop other clients of the namespace, or move it to a \
+                 higher tier",
+                words(ending, &login.token.secret)
+            ),
+        ),
+        Some(Cause::Start) | None => {
+            return unreachable(login, &words(ending, &login.token.secret));
+        }
     };
     Fault::new(reason, message)
 }
 
-pub(super) fn unanswered(address: &str) -> Fault {
-    unreachable(address, "no answer in time")
-}
-
-pub(super) fn unreachable(address: &str, cause: &str) -> Fault {
-    let cause = without_token(cause);
-    let message = format!(
-        "the event hub at {address} can't be read ({cause}). Check the namespace's address and that the network \
-         allows that port; where only 443 is open, set spec.source.transport to AmqpWebSockets"
-    );
+pub(super) fn unreachable(login: &Login, cause: &str) -> Fault {
+    let remedy = match login.transport {
+        _ if cause.contains("Too many open files") => "Raise the limit on file descriptors",
+        Transport::WebSocket => {
+            "Check the namespace's address, that the network allows that port, and HTTPS_PROXY and NO_PROXY if \
+             there is a proxy"
+        }
+        Transport::Plain | Transport::Tls => {
+            "Check the namespace's address and that the network allows that port; where only 443 is open, set \
+             spec.source.transport to AmqpWebSockets"
+        }
+    };
+    let address = login.address();
+    let message = format!("the event hub at {address} can't be read ({cause}). {remedy}");
     Fault::new(Reason::HubUnreachable, message)
 }
 
-fn without_token(cause: &str) -> String {
-    let before_signature = cause.split("sig=").next().unwrap_or_default();
-    before_signature.chars().take(200).collect()
+/// The hub's own words can quote a token, whole or in part, so they stop where one would begin.
+fn words(ending: &Ending, token: &str) -> String {
+    let words = match ending {
+        Ending::Refused(refusal) => format!("{}: {}", refusal.condition, refusal.description),
+        Ending::Broken(words) => words.clone(),
+        Ending::Unanswered => "no answer in time".into(),
+        Ending::TooLarge | Ending::GivenUp => "its answer is too large".into(),
+    };
+    let signs = [token, "sig=", "sig%3", "eyJ"];
+    let end = signs.iter().filter_map(|sign| words.find(sign)).min();
+    quotable(words[..end.unwrap_or(words.len())].trim_end_matches([':', ' ']))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn refused(condition: &str, description: &str) -> Ending {
+        Ending::Refused(Refusal {
+            condition: condition.into(),
+            description: description.into(),
+        })
+    }
+
+    #[test]
+    fn the_words_decide_what_not_found_and_a_quota_mean() {
+        let (not_found, quota) = ("amqp:not-found", "amqp:resource-limit-exceeded");
+        for (condition, description, expected) in [
+            (
+                not_found,
+                "The messaging entity 'x' could not be found.",
+                Some(Cause::Missing),
+            ),
+            (
+                not_found,
+                "Put token failed. Status-Code: 404",
+                Some(Cause::Missing),
+            ),
+            (not_found, "The partition is being moved", None),
+            (
+                quota,
+                "Exceeded the maximum number of allowed receivers per partition",
+                Some(Cause::TooManyReaders),
+            ),
+            (
+                quota,
+                "ConnectionsQuotaExceeded for namespace",
+                Some(Cause::Quota),
+            ),
+        ] {
+            assert_eq!(
+                cause(&refused(condition, description)),
+                expected,
+                "{description}"
+            );
+        }
+    }
+
+    #[test]
+    fn no_token_is_quoted() {
+        for quoted in ["sig=abc", "sig%3Dabc", "eyJhbGci.abc", "opaque-abc"] {
+            let ending = refused("amqp:internal-error", &format!("Bad token: {quoted} here"));
+            assert_eq!(
+                words(&ending, "opaque-abc"),
+                "amqp:internal-error: Bad token"
+            );
+        }
+    }
 }

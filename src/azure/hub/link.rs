@@ -1,183 +1,203 @@
-//! Reads one partition over a connection of its own, so that its trouble touches no other.
+//! Reads one partition over a session of its own, and keeps its token fresh.
 
-use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use azure_core_amqp::AmqpError;
-use fe2o3_amqp::Receiver;
-use fe2o3_amqp::link::receiver::CreditMode;
-use fe2o3_amqp_types::messaging::{Body, Source};
+use fe2o3_amqp_types::messaging::Source;
 use fe2o3_amqp_types::primitives::{Symbol, Value};
-use futures::{FutureExt, Stream, StreamExt, stream};
 use serde_amqp::{described::Described, descriptor::Descriptor};
-use tokio::sync::mpsc;
-use tokio::time::{Instant, sleep, sleep_until, timeout};
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep_until};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::client::{Client, TIMEOUT};
+use super::driver::Session;
+use super::login::Login;
+use super::pool::{Lease, Pool};
 use super::{HubSettings, error, message};
+use crate::amqp::{Ending, Purpose};
 use crate::archive::Event;
-use crate::capture::{Link, LinkEnd, ReadFrom, Reason};
+use crate::capture::{Link, LinkEnd, ReadFrom};
 
 /// Large enough to make the hand-over cheap, and small enough to stay in the cache.
 const BATCH_BYTES: usize = 64 << 10;
 const BATCH_EVENTS: usize = 256;
-const MEMORY_CHECK: Duration = Duration::from_millis(50);
 const SELECTOR_FILTER: (&str, u64) = ("apache.org:selector-filter:string", 0x468C_0000_0004);
+/// With this, a hub that is replicated between regions gives offsets that outlive a failover.
+const GEO_REPLICATION: &str = "com.microsoft:georeplication";
+const RECEIVER_NAME: &str = "com.microsoft:receiver-name";
+/// An identity may hand out the same token until it is nearly spent.
+const SHORTEST_RENEWAL: Duration = Duration::from_millis(250);
 
 type Delivery = Result<Vec<Event>, LinkEnd>;
 
-pub(super) struct HubLink {
-    deliveries: mpsc::Receiver<Delivery>,
-    _pump: AbortOnDropHandle<()>,
+pub(super) enum HubLink {
+    /// In a task, since others may wait for the connection that it opens.
+    Attaching(AbortOnDropHandle<Result<Attached, LinkEnd>>),
+    Attached(Attached),
+    Ended(LinkEnd),
+}
+
+pub(super) struct Attached {
+    settings: Arc<HubSettings>,
+    partition: String,
+    session: Session,
+    /// The latest that the hub has taken.
+    login: watch::Receiver<Login>,
+    /// Ends when the link must make way for a new one, which then reports any fault.
+    renewal: AbortOnDropHandle<()>,
+    _lease: Arc<Lease>,
+    /// A hub may attach first and refuse afterwards, which takes a few round trips.
+    unrefused_at: Option<Instant>,
 }
 
 impl HubLink {
-    pub fn attach(
-        settings: Arc<HubSettings>,
-        partition: String,
-        from: ReadFrom,
-        prefetch: u32,
-    ) -> Self {
-        let (sender, deliveries) = mpsc::channel(1);
-        let pump = tokio::spawn(async move {
-            let Err(end) = pump(&settings, partition, from, prefetch, &sender).await;
-            let _ = sender.send(Err(end)).await;
-        });
-        Self {
-            deliveries,
-            _pump: AbortOnDropHandle::new(pump),
-        }
+    pub fn attach(pool: Arc<Pool>, reader: String, partition: String, from: ReadFrom) -> Self {
+        let attach = Attached::new(pool, reader, partition, from);
+        Self::Attaching(AbortOnDropHandle::new(tokio::spawn(attach)))
     }
 }
 
 #[async_trait]
 impl Link for HubLink {
     async fn next(&mut self) -> Delivery {
-        // The pump ends without a word only if the AMQP library panics.
-        let failed = || {
-            Err(LinkEnd::Fault(error::unreachable(
-                "its address",
-                "the AMQP client failed",
-            )))
-        };
-        self.deliveries.recv().await.unwrap_or_else(failed)
+        loop {
+            match self {
+                Self::Attaching(task) => {
+                    let attached = task.await.unwrap_or(Err(LinkEnd::Retired));
+                    *self = attached.map_or_else(Self::Ended, Self::Attached);
+                }
+                Self::Attached(attached) => {
+                    let mut batch = Vec::new();
+                    let Err(end) = attached.fill(&mut batch).await else {
+                        return Ok(batch);
+                    };
+                    *self = Self::Ended(end);
+                    if !batch.is_empty() {
+                        return Ok(batch);
+                    }
+                }
+                Self::Ended(end) => return Err(end.clone()),
+            }
+        }
+    }
+
+    fn excused_at(&self) -> Option<Instant> {
+        match self {
+            Self::Attached(attached) => attached.session.last_excused().map(Instant::from_std),
+            Self::Attaching(_) | Self::Ended(_) => None,
+        }
     }
 }
 
-async fn pump(
-    settings: &HubSettings,
-    partition: String,
-    from: ReadFrom,
-    prefetch: u32,
-    sender: &mpsc::Sender<Delivery>,
-) -> Result<std::convert::Infallible, LinkEnd> {
-    let began = Instant::now();
-    let node = format!("Partitions/{partition}");
-    let mut client = Client::connect(settings, &node)
-        .await
-        .map_err(LinkEnd::Fault)?;
-    let attached = timeout(TIMEOUT, attach(&mut client, from, prefetch)).await;
-    let (login, address) = (&client.login, client.login.address());
-    let ended = |error: AmqpError| match error::link_end(&error, settings, &address) {
-        // We were too slow to hand over before the token expired, or the key was rotated.
-        LinkEnd::Fault(fault)
-            if fault.reason == Reason::HubAccessDenied && login.is_outdated(settings) =>
-        {
-            LinkEnd::Retired
-        }
-        end => end,
-    };
-    let mut receiver = attached
-        .map_err(|_| LinkEnd::Fault(error::unanswered(&address)))?
-        .map_err(ended)?;
-    // A stream keeps a `recv` alive that was interrupted, so it can't lose its event.
-    let mut events = pin!(stream::unfold(&mut receiver, |receiver| async {
-        let event = match receiver.recv::<Body<Value>>().await {
-            Ok(delivery) => message::event(delivery.into_message()).ok_or(LinkEnd::Undecodable),
-            Err(error) => Err(ended(error.into())),
-        };
-        Some((event, receiver))
-    }));
-    // A hub may attach first and refuse afterwards, which takes a few round trips.
-    let mut unrefused = pin!(sleep(Duration::from_secs(1) + 4 * began.elapsed()).fuse());
-    let mut retired = pin!(sleep_until(login.retire_at));
-    loop {
-        let first = tokio::select! {
-            biased;
-            () = &mut retired => return Err(LinkEnd::Retired),
-            event = events.next() => Some(event.unwrap_or(Err(LinkEnd::Retired))?),
-            () = &mut unrefused => None,
-        };
-        let (batch, end) = first
-            .map(|first| gather(first, &mut events))
-            .unwrap_or_default();
-        let permit = loop {
-            match timeout(MEMORY_CHECK, sender.reserve()).await {
-                Ok(permit) => break permit.map_err(|_| LinkEnd::Retired)?,
-                // Prefetch counts events, so a run of large ones after small ones can outgrow any share.
-                Err(_) if prefetch > 2 && is_short_of_memory(settings.memory_limit) => {
-                    return Err(LinkEnd::Retired);
-                }
-                Err(_) => {}
+impl Attached {
+    async fn new(
+        pool: Arc<Pool>,
+        reader: String,
+        partition: String,
+        from: ReadFrom,
+    ) -> Result<Self, LinkEnd> {
+        let settings = pool.settings.clone();
+        let login = Login::new(&settings).await.map_err(LinkEnd::Fault)?;
+        let lease = Arc::new(pool.lease(&login).await.map_err(LinkEnd::Fault)?);
+        let node = settings.node(&login, &format!("Partitions/{partition}"));
+        let began = Instant::now();
+        (lease.authorise(&node, &login).await)
+            .map_err(|ending| LinkEnd::Fault(error::of_hub(&ending, &settings, &login)))?;
+        let session = (lease.attach(reading(&node, &reader, from)).await)
+            .map_err(|ending| error::of_link(&ending, &partition, &settings, &login))?;
+        let (renewed, login) = watch::channel(login);
+        let renewal = keep_authorised(settings.clone(), lease.clone(), node, renewed);
+        Ok(Self {
+            settings,
+            partition,
+            session,
+            login,
+            renewal: AbortOnDropHandle::new(tokio::spawn(renewal)),
+            _lease: lease,
+            unrefused_at: Some(Instant::now() + Duration::from_secs(1) + 4 * began.elapsed()),
+        })
+    }
+
+    /// Adds the events that have arrived, or none to say that the link is attached. Safe to cancel.
+    async fn fill(&mut self, batch: &mut Vec<Event>) -> Result<(), LinkEnd> {
+        let (mut bytes, mut lacking) = (0, None);
+        let mut add = |message| match message::event(message) {
+            Ok(event) => {
+                bytes += event.size();
+                batch.push(event);
+                bytes < BATCH_BYTES && batch.len() < BATCH_EVENTS
+            }
+            Err(annotation) => {
+                lacking = Some(annotation);
+                false
             }
         };
-        permit.send(Ok(batch));
-        end.map_or(Ok(()), Err)?;
+        let taken = loop {
+            let unrefused_at = self.unrefused_at;
+            tokio::select! {
+                biased;
+                _ = &mut self.renewal => return Err(LinkEnd::Retired),
+                taken = self.session.take(&mut add) => break taken,
+                Some(()) = async { sleep_until(unrefused_at?).await; Some(()) } => {
+                    self.unrefused_at = None;
+                    // An event that has begun to arrive will say more.
+                    if !self.session.is_in_message() {
+                        return Ok(());
+                    }
+                }
+            }
+        };
+        self.unrefused_at = None;
+        if let Some(annotation) = lacking {
+            let flaw = format!("lacks a valid {annotation}");
+            return Err(LinkEnd::Fault(error::unreadable(&self.partition, &flaw)));
+        }
+        taken.map_err(|ending: Ending| {
+            error::of_link(
+                &ending,
+                &self.partition,
+                &self.settings,
+                &self.login.borrow(),
+            )
+        })
     }
 }
 
-async fn attach(client: &mut Client, from: ReadFrom, prefetch: u32) -> Result<Receiver, AmqpError> {
+async fn keep_authorised(
+    settings: Arc<HubSettings>,
+    lease: Arc<Lease>,
+    node: String,
+    current: watch::Sender<Login>,
+) {
+    let address = current.borrow().address();
+    loop {
+        let due = current.borrow().retire_at;
+        sleep_until(due.max(Instant::now() + SHORTEST_RENEWAL)).await;
+        let Ok(login) = Login::new(&settings).await else {
+            return;
+        };
+        if login.address() != address || lease.authorise(&node, &login).await.is_err() {
+            return;
+        }
+        current.send_replace(login);
+    }
+}
+
+fn reading(node: &str, reader: &str, from: ReadFrom) -> Purpose {
     let (filter, code) = SELECTOR_FILTER;
     let start = Described {
         descriptor: Descriptor::Code(code),
         value: Value::String(selector(from)),
     };
-    let source = Source::builder()
-        .address(client.node.clone())
-        .add_to_filter(filter, start)
-        .build();
-    let name = uuid::Uuid::new_v4().to_string();
-    let named = (
-        Symbol::from("com.microsoft.com:receiver-name"),
-        Value::from(name.as_str()),
-    );
-    let link = Receiver::builder()
-        .name(name)
-        .source(source)
-        .credit_mode(CreditMode::Auto(prefetch))
-        .auto_accept(true)
-        .properties([named].into_iter().collect());
-    Ok(link.attach(client.session()).await?)
-}
-
-/// Adds the events that have already arrived.
-fn gather(
-    first: Event,
-    events: &mut (impl Stream<Item = Result<Event, LinkEnd>> + Unpin),
-) -> (Vec<Event>, Option<LinkEnd>) {
-    let mut bytes = first.size();
-    let mut batch = vec![first];
-    while bytes < BATCH_BYTES && batch.len() < BATCH_EVENTS {
-        match tokio::task::unconstrained(events.next())
-            .now_or_never()
-            .flatten()
-        {
-            Some(Ok(event)) => {
-                bytes += event.size();
-                batch.push(event);
-            }
-            Some(Err(end)) => return (batch, Some(end)),
-            None => break,
-        }
+    let source = Source::builder().address(node).add_to_filter(filter, start);
+    let named = (Symbol::from(RECEIVER_NAME), Value::from(reader));
+    Purpose::Read {
+        name: uuid::Uuid::new_v4().to_string(),
+        source: Box::new(source.build()),
+        capability: GEO_REPLICATION,
+        properties: [named].into_iter().collect(),
     }
-    (batch, None)
-}
-
-fn is_short_of_memory(limit: u64) -> bool {
-    memory_stats::memory_stats().is_some_and(|usage| usage.physical_mem as u64 > limit / 8 * 5)
 }
 
 /// Always "after": the hub refuses a start beyond its last event, even by one.

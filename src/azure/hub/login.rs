@@ -1,4 +1,4 @@
-//! Where one connection goes and the one token that it shows, from a Secret or an identity.
+//! Where a connection goes and a token to show there, from a Secret or an identity.
 
 use std::time::Duration;
 
@@ -22,7 +22,7 @@ pub(super) struct Login {
     pub port: u16,
     pub transport: Transport,
     pub token: Token,
-    /// When a connection must make way for one with a newer token.
+    /// When the token must make way for a newer one.
     pub retire_at: Instant,
     /// The Secret's text that this was made from.
     connection_string: Option<String>,

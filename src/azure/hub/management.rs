@@ -1,15 +1,17 @@
-//! Questions about the hub, one at a time and within its allowance of 50 a second.
+//! Questions about the hub, sent in turn within its allowance of 50 a second. Their answers overlap.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use fe2o3_amqp_management::MgmtClient;
-use tokio::sync::{Mutex, MutexGuard, Semaphore};
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::sync::{Mutex, Semaphore, watch};
+use tokio::time::{Instant, sleep_until};
 
-use super::client::{Client, TIMEOUT};
-use super::question::{Description, Question, hub_state, partition_state};
-use super::{HubSettings, error};
+use super::driver::Session;
+use super::login::Login;
+use super::pool::{Lease, Pool};
+use super::{HubSettings, error, question};
+use crate::amqp::{Ending, Reply};
 use crate::capture::{Fault, HubState, PartitionState};
 
 /// For all of a hub's workers together. The rest is left to other readers.
@@ -17,107 +19,173 @@ const CALLS_PER_SECOND: u32 = 40;
 /// With many workers, questions about partitions never run out. A question about the hub holds up
 /// reading, so it waits behind only this many.
 const PARTITIONS_IN_LINE: usize = 6;
+/// Enough for the whole allowance at 250 ms. More would reach a stalled hub in one burst.
+const MOST_IN_FLIGHT: usize = 10;
+/// Answers are taken as they arrive, so this is never spent.
+const MEMORY_BYTES: usize = 64 << 20;
 
 pub(super) struct Management {
-    settings: Arc<HubSettings>,
+    /// Of its own, so that answers never wait behind events.
+    pub pool: Pool,
     line: Mutex<Line>,
     partition_turns: Semaphore,
+    in_flight: Semaphore,
+    /// When it was sent. It serves all who were waiting by then.
+    hub: Mutex<Option<(Instant, Result<HubState, Fault>)>>,
+    /// When the connection failed. All who were waiting share that, or each would wait out a
+    /// timeout in turn.
+    failure: watch::Sender<Option<(Instant, Fault)>>,
 }
 
 struct Line {
-    client: Option<(MgmtClient, Client)>,
+    asker: Option<Arc<Asker>>,
     next_call: Instant,
-    /// When it was asked for. It serves all who were waiting by then.
-    hub: Option<(Instant, HubState)>,
-    /// When it happened. All who were waiting share it, or each would wait out a timeout in turn.
-    failure: Option<(Instant, Fault)>,
+}
+
+struct Asker {
+    session: Arc<Session>,
+    lease: Lease,
+    login: Login,
+    opened: Instant,
+    /// After a refusal, a newer token may do better.
+    was_refused: AtomicBool,
 }
 
 impl Management {
     pub fn new(settings: Arc<HubSettings>) -> Self {
         Self {
-            settings,
-            partition_turns: Semaphore::new(PARTITIONS_IN_LINE),
+            pool: Pool::new(settings, MEMORY_BYTES),
             line: Mutex::new(Line {
-                client: None,
+                asker: None,
                 next_call: Instant::now(),
-                hub: None,
-                failure: None,
             }),
+            partition_turns: Semaphore::new(PARTITIONS_IN_LINE),
+            in_flight: Semaphore::new(MOST_IN_FLIGHT),
+            hub: Mutex::default(),
+            failure: watch::Sender::default(),
         }
     }
 
     pub async fn hub(&self) -> Result<HubState, Fault> {
         let wanted = Instant::now();
-        let mut line = self.wait_in_line(wanted).await?;
-        if let Some((_, hub)) = line.hub.as_ref().filter(|(asked, _)| *asked > wanted) {
-            return Ok(hub.clone());
+        let mut latest = self.hub.lock().await;
+        if let Some((_, hub)) = latest.as_ref().filter(|(sent, _)| *sent > wanted) {
+            return hub.clone();
         }
-        let asked = Instant::now().max(line.next_call);
-        let hub = self.call(&mut line, None, hub_state).await?;
-        line.hub = Some((asked, hub.clone()));
-        Ok(hub)
+        let answer = self.call(None, wanted, question::hub_state).await?;
+        latest.insert(answer).1.clone()
     }
 
-    pub async fn partition(&self, id: &str) -> Result<PartitionState, Fault> {
+    /// With how long the question waited for its turn.
+    pub async fn partition(&self, id: &str) -> Result<(PartitionState, Duration), Fault> {
         let wanted = Instant::now();
-        let _turn = self.partition_turns.acquire().await;
-        let mut line = self.wait_in_line(wanted).await?;
-        self.call(&mut line, Some(id), partition_state).await
+        let (sent, state) = self
+            .call(Some(id), wanted, question::partition_state)
+            .await?;
+        Ok((state?, sent - wanted))
     }
 
-    async fn wait_in_line(&self, since: Instant) -> Result<MutexGuard<'_, Line>, Fault> {
-        let line = self.line.lock().await;
-        match &line.failure {
-            Some((at, fault)) if *at > since => Err(fault.clone()),
-            _ => Ok(line),
-        }
-    }
-
+    /// When the question was sent, and what the hub said.
     async fn call<T>(
         &self,
-        line: &mut Line,
         partition: Option<&str>,
-        understand: fn(&Description) -> Option<T>,
-    ) -> Result<T, Fault> {
-        let settings = &self.settings;
-        sleep_until(line.next_call).await;
-        let answer = async {
-            // Put back only after an answer: a call that was cut short would leave its reply for the next.
-            let kept = line.client.take();
-            let (mut link, client) =
-                match kept.filter(|(_, kept)| !kept.login.is_outdated(settings)) {
-                    Some(kept) => kept,
-                    None => connect(settings).await?,
-                };
-            let question = Question {
-                hub: &settings.event_hub,
-                partition,
-                token: &client.login.token.secret,
+        wanted: Instant,
+        understand: fn(&[u8]) -> Option<T>,
+    ) -> Result<(Instant, Result<T, Fault>), Fault> {
+        let settings = &self.pool.settings;
+        loop {
+            let (asker, sent, reply) = self.ask(partition, wanted).await?;
+            let fault = |ending| error::of_hub(&ending, settings, &asker.login);
+            let reply = match reply {
+                Ok(reply) => question::answer(reply),
+                // The hub closes a connection that it finds idle, and a question may cross that.
+                Err(ending) if asker.opened < wanted && ending != Ending::Unanswered => {
+                    asker.was_refused.store(true, Ordering::Relaxed);
+                    continue;
+                }
+                Err(ending) => return Err(self.share(fault(ending))),
             };
-            let address = client.login.address();
-            let reply = timeout(TIMEOUT, link.call(question)).await;
-            let reply = error::outcome(reply, settings, &address)?;
-            line.client = Some((link, client));
-            understand(&reply.entity_attributes)
-                .ok_or_else(|| error::unreachable(&address, "its description makes no sense"))
+            asker
+                .was_refused
+                .fetch_or(reply.is_err(), Ordering::Relaxed);
+            let nonsense = || error::unreachable(&asker.login, "its description makes no sense");
+            let answer = reply.map_err(fault);
+            return Ok((
+                sent,
+                answer.and_then(|body| understand(&body).ok_or_else(nonsense)),
+            ));
+        }
+    }
+
+    async fn ask(
+        &self,
+        partition: Option<&str>,
+        wanted: Instant,
+    ) -> Result<(Arc<Asker>, Instant, Result<Reply, Ending>), Fault> {
+        let settings = &self.pool.settings;
+        let turn = match partition {
+            Some(_) => Some(self.partition_turns.acquire().await),
+            None => None,
         };
-        let answer = answer.await;
-        line.next_call = Instant::now() + spacing(settings.shards);
-        line.failure = answer
+        let mut line = self.line.lock().await;
+        let _place = self.in_flight.acquire().await;
+        if let Some((_, fault)) = self
+            .failure
+            .borrow()
             .as_ref()
-            .err()
-            .map(|fault| (Instant::now(), fault.clone()));
-        answer
+            .filter(|(at, _)| *at > wanted)
+        {
+            return Err(fault.clone());
+        }
+        let asker = match line.asker.take() {
+            Some(asker) if asker.is_sound(settings) => asker,
+            old => self.log_in(old).await.map_err(|fault| self.share(fault))?,
+        };
+        line.asker = Some(asker.clone());
+        sleep_until(line.next_call).await;
+        let sent = Instant::now();
+        line.next_call = sent + spacing(settings.shards);
+        drop((line, turn));
+        let question = question::describe(&settings.event_hub, partition, &asker.login.token);
+        let reply = asker.session.ask(question).await;
+        Ok((asker, sent, reply))
+    }
+
+    /// Keeps the `old` connection and session if they still serve.
+    async fn log_in(&self, old: Option<Arc<Asker>>) -> Result<Arc<Asker>, Fault> {
+        let settings = &self.pool.settings;
+        let login = Login::new(settings).await?;
+        let lease = self.pool.lease(&login).await?;
+        let fault = |ending| error::of_hub(&ending, settings, &login);
+        let node = settings.node(&login, "$management");
+        lease.authorise(&node, &login).await.map_err(fault)?;
+        let kept = old.filter(|old| old.lease.shares_connection(&lease) && !old.session.is_over());
+        let session = match kept {
+            Some(old) => old.session.clone(),
+            None => Arc::new(lease.attach(question::MANAGEMENT).await.map_err(fault)?),
+        };
+        Ok(Arc::new(Asker {
+            session,
+            lease,
+            login,
+            opened: Instant::now(),
+            was_refused: AtomicBool::new(false),
+        }))
+    }
+
+    fn share(&self, fault: Fault) -> Fault {
+        self.failure
+            .send_replace(Some((Instant::now(), fault.clone())));
+        fault
     }
 }
 
-async fn connect(settings: &HubSettings) -> Result<(MgmtClient, Client), Fault> {
-    let mut client = Client::connect(settings, "$management").await?;
-    let builder = MgmtClient::builder().client_node_addr("eventhubs_management");
-    let attached = timeout(TIMEOUT, builder.attach(client.session())).await;
-    let link = error::outcome(attached, settings, &client.login.address())?;
-    Ok((link, client))
+impl Asker {
+    fn is_sound(&self, settings: &HubSettings) -> bool {
+        !(self.was_refused.load(Ordering::Relaxed)
+            || self.session.is_over()
+            || self.login.is_outdated(settings))
+    }
 }
 
 /// Each worker gets a whole number of calls in any second, so even in step they stay in bounds.

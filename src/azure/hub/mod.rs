@@ -1,12 +1,13 @@
 //! An event hub, over AMQP.
 
-mod client;
+mod driver;
 mod error;
 mod link;
 mod login;
 mod management;
 mod message;
 mod outgoing;
+mod pool;
 mod question;
 mod sender;
 mod sender_error;
@@ -19,7 +20,7 @@ use async_trait::async_trait;
 
 pub(crate) use self::sender::{Sender, Sent};
 use super::Access;
-use crate::capture::{Fault, HubState, Link, PartitionState, ReadFrom, Source};
+use crate::capture::{Fault, HubState, Link, PartitionState, ReadFrom, Share, Source};
 
 pub(crate) struct HubSettings {
     pub event_hub: String,
@@ -34,17 +35,29 @@ pub(crate) struct HubSettings {
     pub memory_limit: u64,
 }
 
+impl HubSettings {
+    /// The address of `path` under the consumer group.
+    fn node(&self, login: &login::Login, path: &str) -> String {
+        let (host, hub, group) = (&login.host, &self.event_hub, &self.consumer_group);
+        format!("amqps://{host}/{hub}/ConsumerGroups/{group}/{path}")
+    }
+}
+
 pub(crate) struct EventHub {
-    settings: Arc<HubSettings>,
+    reader: String,
+    links: Arc<pool::Pool>,
     management: management::Management,
 }
 
 impl EventHub {
-    pub fn new(settings: HubSettings) -> Self {
+    /// The hub names `reader` to whoever it turns away for having too many.
+    pub fn new(settings: HubSettings, reader: &str) -> Self {
         let settings = Arc::new(settings);
+        let memory_bytes = Share::for_reading_ahead(settings.memory_limit);
         Self {
-            management: management::Management::new(settings.clone()),
-            settings,
+            reader: reader.into(),
+            links: Arc::new(pool::Pool::new(settings.clone(), memory_bytes)),
+            management: management::Management::new(settings),
         }
     }
 }
@@ -55,16 +68,16 @@ impl Source for EventHub {
         self.management.hub().await
     }
 
-    async fn partition(&self, id: &str) -> Result<PartitionState, Fault> {
+    async fn partition_in_turn(&self, id: &str) -> Result<(PartitionState, Duration), Fault> {
         self.management.partition(id).await
     }
 
-    fn attach(&self, id: &str, from: ReadFrom, prefetch: u32) -> Box<dyn Link> {
-        Box::new(link::HubLink::attach(
-            self.settings.clone(),
-            id.to_owned(),
-            from,
-            prefetch,
-        ))
+    fn attach(&self, id: &str, from: ReadFrom) -> Box<dyn Link> {
+        let (pool, reader) = (self.links.clone(), self.reader.clone());
+        Box::new(link::HubLink::attach(pool, reader, id.into(), from))
+    }
+
+    async fn close(&self) {
+        tokio::join!(self.links.close(), self.management.pool.close());
     }
 }

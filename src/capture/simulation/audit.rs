@@ -154,7 +154,7 @@ impl<'a> Truth<'a> {
 
     fn is_unreadable(&self, id: Id) -> bool {
         let lives = &self.world.hub.lives;
-        id.0 + 1 < lives.len() || id.1 < lives[id.0].first || !self.sent(id).is_decodable
+        id.0 + 1 < lives.len() || id.1 < lives[id.0].first
     }
 }
 

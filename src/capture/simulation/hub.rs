@@ -1,11 +1,13 @@
 //! A hub of one partition, whose links break, fall silent and replay.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use jiff::Timestamp;
 use rand::RngExt;
 use tokio::sync::Notify;
+use tokio::time::Instant;
 
 use super::process::Process;
 use super::world::World;
@@ -33,7 +35,6 @@ pub(super) struct Sent {
     pub time: Timestamp,
     /// Stamped earlier than it arrived.
     pub is_late: bool,
-    pub is_decodable: bool,
     pub size: usize,
 }
 
@@ -86,7 +87,8 @@ impl Source for Process {
         self.call(Reason::HubUnreachable, describe).await
     }
 
-    async fn partition(&self, _: &str) -> Result<PartitionState, Fault> {
+    async fn partition_in_turn(&self, _: &str) -> Result<(PartitionState, Duration), Fault> {
+        let wanted = Instant::now();
         self.call(Reason::HubUnreachable, |world| {
             let forgets = world.profile.forgets_last_time;
             let Life { events, first, .. } = world.hub.present();
@@ -94,27 +96,29 @@ impl Source for Process {
                 .last()
                 .filter(|_| *first < events.len() || !forgets)
                 .map(|event| event.time);
-            PartitionState {
+            let state = PartitionState {
                 first: *first as i64,
                 end: events.len() as i64,
                 last_time,
-            }
+            };
+            (state, wanted.elapsed())
         })
         .await
     }
 
-    fn attach(&self, _: &str, from: ReadFrom, prefetch: u32) -> Box<dyn Link> {
+    fn attach(&self, _: &str, from: ReadFrom) -> Box<dyn Link> {
         let changed = self.world.lock().hub.changed.clone();
         Box::new(HubLink {
             process: self.clone(),
             from,
-            prefetch,
             changed,
             cursor: None,
             is_silent: false,
             ready: None,
         })
     }
+
+    async fn close(&self) {}
 }
 
 type Delivery = Result<Vec<Event>, LinkEnd>;
@@ -122,7 +126,6 @@ type Delivery = Result<Vec<Event>, LinkEnd>;
 struct HubLink {
     process: Process,
     from: ReadFrom,
-    prefetch: u32,
     changed: Arc<Notify>,
     /// Once attached: which hub, and the next event.
     cursor: Option<(usize, usize)>,
@@ -143,6 +146,10 @@ impl Link for HubLink {
         }
         self.process.cross_network().await;
         self.ready.take().unwrap()
+    }
+
+    fn excused_at(&self) -> Option<Instant> {
+        None
     }
 }
 
@@ -173,9 +180,8 @@ impl HubLink {
                     ))));
                 }
                 2 => return Some(Err(LinkEnd::Retired)),
-                3 if !matches!(self.from, ReadFrom::Time(_)) => {
-                    next = self.replay_from(world, next)
-                }
+                // As a client that recovers by itself would, once it has delivered something.
+                3 if !matches!(self.from, ReadFrom::Time(_)) => next = next.saturating_sub(2),
                 _ => {
                     world.note("silent link", ());
                     self.is_silent = true;
@@ -183,43 +189,24 @@ impl HubLink {
                 }
             }
         }
-        let most = world.dice.random_range(1..=self.prefetch as usize);
+        let most = world.dice.random_range(1..=6);
         let Life { events, first, .. } = world.hub.present();
         let mut unread = events.iter().enumerate().skip(next.max(*first)).peekable();
         if let ReadFrom::Time(start) = self.from {
             while unread.next_if(|(_, sent)| sent.time < start).is_some() {}
         }
-        if !unread.peek()?.1.is_decodable {
-            return Some(Err(LinkEnd::Undecodable));
-        }
-        let batch = unread
-            .take(most)
-            .take_while(|(_, sent)| sent.is_decodable)
-            .map(|(sequence, sent)| Event {
-                sequence: sequence as i64,
-                offset: (10 * sequence).to_string(),
-                enqueued: sent.time,
-                body: Some(body(life, sequence, sent.size)),
-                ..Event::default()
-            });
+        let batch = unread.take(most).map(|(sequence, sent)| Event {
+            sequence: sequence as i64,
+            offset: (10 * sequence).to_string(),
+            enqueued: sent.time,
+            body: Some(body(life, sequence, sent.size)),
+            ..Event::default()
+        });
         let batch: Vec<Event> = batch.collect();
         let last = batch.last()?;
         self.from = ReadFrom::AfterOffset(last.offset.clone());
         self.cursor = Some((life, last.sequence as usize + 1));
         Some(Ok(batch))
-    }
-
-    /// As a client that recovers by itself would, once it has delivered something.
-    fn replay_from(&self, world: &mut World, next: usize) -> usize {
-        let back = next.saturating_sub(2);
-        if world.hub.present().events[back..next]
-            .iter()
-            .all(|sent| sent.is_decodable)
-        {
-            back
-        } else {
-            next
-        }
     }
 
     fn attach(&mut self, world: &mut World) -> Option<Delivery> {

@@ -171,7 +171,6 @@ fn a_silent_link_is_replaced_within_a_minute_however_long_the_window() {
                 world.hub.append(Sent {
                     time,
                     is_late: false,
-                    is_decodable: true,
                     size: 1,
                 });
             }

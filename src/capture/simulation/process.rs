@@ -55,7 +55,6 @@ impl Process {
         // Blocks of a few events, so that files are staged in several.
         let share = Share {
             block_bytes: world.profile.block_bytes,
-            prefetch_bytes: 4000,
         };
         let this = Arc::new(self.clone());
         let capture = Arc::new(Capture {

@@ -42,7 +42,6 @@ pub(super) struct Profile {
     /// So far that windows close early, which makes events late but must lose none.
     pub has_wild_clocks: bool,
     late_events: f64,
-    undecodable_events: f64,
     incidents: Vec<Incident>,
 }
 
@@ -73,7 +72,7 @@ impl Profile {
             maybe(0.6, 0.3),
             maybe(0.4, 0.2),
         );
-        let (late_events, undecodable_events) = (maybe(0.3, 0.2), maybe(0.15, 0.2));
+        let late_events = maybe(0.3, 0.2);
         let incidents = [
             (Kill, 0.5),
             (Terminate, 0.5),
@@ -114,7 +113,6 @@ impl Profile {
             failures,
             link_faults,
             late_events,
-            undecodable_events,
         }
     }
 }
@@ -189,20 +187,12 @@ fn send(world: &mut World) {
             } else {
                 Duration::ZERO
             };
-        let is_decodable = !world.strikes(world.profile.undecodable_events);
         let event = Sent {
             time,
             is_late,
-            is_decodable,
             size: world.dice.random_range(0..60),
         };
-        let what = if !is_decodable {
-            "undecodable event"
-        } else if is_late {
-            "late event"
-        } else {
-            "event"
-        };
+        let what = if is_late { "late event" } else { "event" };
         let sequence = world.hub.present().events.len();
         world.note(what, (sequence, time));
         world.hub.append(event);

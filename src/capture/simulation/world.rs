@@ -34,7 +34,6 @@ pub(super) const SITUATIONS: [&str; 20] = [
     "expiry",
     "partial rewrite",
     "recreated hub",
-    "undecodable event",
     "name conflict",
     "skewed clock",
 ];

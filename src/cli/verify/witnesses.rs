@@ -27,7 +27,10 @@ impl Witnesses {
         let wanted = &archive.partitions;
         if ask_hub {
             plan.source_secret = manifest.secret(&plan.spec.source.connection_string_secret_ref)?;
-            witnesses.ask_hub(&plan.source(1)?, wanted).await?;
+            let hub = plan.source(1, "verify")?;
+            let asked = witnesses.ask_hub(&hub, wanted).await;
+            hub.close().await;
+            asked?;
         }
         for id in wanted {
             witnesses.ask_checkpoint(id).await?;

@@ -1,4 +1,5 @@
-//! Maps an AMQP message to an event, keeping all of it. `docs/files.md` has the table.
+//! The mapping that archives were first written with, over a strict decoder. Whatever it can
+//! decode must give the same record for ever.
 
 use std::borrow::Cow;
 

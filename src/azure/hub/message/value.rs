@@ -1,0 +1,83 @@
+//! Fits an AMQP key or value into the few types of a record.
+
+use std::fmt::Write;
+
+use super::{Undecoded, json};
+use crate::amqp::{Item, Token};
+use crate::archive::Value;
+
+const MOST_GROWTH: usize = 4 << 20;
+
+/// How much longer than its AMQP bytes an event's JSON and hexadecimal may yet become. Ten bytes
+/// can declare an array of four billion nulls.
+pub(super) struct Room(usize);
+
+impl Room {
+    pub fn for_message(bytes: usize) -> Self {
+        Self(MOST_GROWTH.min(16 * bytes + 1024))
+    }
+
+    pub fn value(&mut self, item: Item) -> Value {
+        scalar(item.token)
+            .or_else(|| self.json(item).map(Value::Text))
+            .unwrap_or_else(|| Value::Bytes(item.encoded.into()))
+    }
+
+    pub fn key(&mut self, item: Item) -> Result<String, Undecoded> {
+        Ok(match self.value(item) {
+            Value::Text(text) => text,
+            Value::Null => "null".into(),
+            Value::Long(number) => number.to_string(),
+            Value::Double(number) => format!("{number:?}"),
+            Value::Bytes(bytes) => match str::from_utf8(&bytes) {
+                Ok(text) if matches!(item.token, Token::Binary(_)) => text.into(),
+                _ => {
+                    let left = self.0.checked_sub(bytes.len());
+                    self.0 = left.ok_or("its keys are too long to write as text")?;
+                    hexadecimal(&bytes)
+                }
+            },
+        })
+    }
+
+    /// A failed attempt uses room too, which bounds the time that an event can take.
+    fn json(&mut self, item: Item) -> Option<String> {
+        let mut left = self.0 + item.encoded.len();
+        let text = json::text(item.encoded, &mut left);
+        self.0 = self.0.min(left);
+        text
+    }
+}
+
+/// `None` for a value that has parts, or is of no known type.
+pub(super) fn scalar(token: Token) -> Option<Value> {
+    Some(match token {
+        Token::Null => Value::Null,
+        Token::Bool(flag) => Value::Text(flag.to_string()),
+        Token::Unsigned(number) => {
+            i64::try_from(number).map_or_else(|_| Value::Text(number.to_string()), Value::Long)
+        }
+        Token::Signed(number) | Token::Timestamp(number) => Value::Long(number),
+        Token::Float(number) => Value::Double(number),
+        Token::Char(character) => Value::Text(character.into()),
+        Token::Uuid(bytes) => Value::Text(uuid::Uuid::from_bytes(bytes).to_string()),
+        Token::Decimal(bits) => Value::Text(hexadecimal(bits)),
+        Token::Binary(bytes) => Value::Bytes(bytes.into()),
+        Token::String(bytes) | Token::Symbol(bytes) => match token.text() {
+            Some(text) => Value::Text(text.into()),
+            None => Value::Bytes(bytes.into()),
+        },
+        Token::List { .. }
+        | Token::Map { .. }
+        | Token::Array { .. }
+        | Token::Described
+        | Token::Unknown => return None,
+    })
+}
+
+pub(super) fn hexadecimal(bytes: &[u8]) -> String {
+    bytes.iter().fold("0x".into(), |mut text, byte| {
+        let _ = write!(text, "{byte:02x}");
+        text
+    })
+}
