@@ -32,7 +32,7 @@ impl Budget {
 
     /// Whether sockets must pause. Never for partial messages alone, which only reading can free.
     pub fn is_spent(&self) -> bool {
-        self.whole_bytes + self.partial_bytes >= self.limit && self.whole_bytes >= self.limit / 4
+        self.whole_bytes + self.partial_bytes >= self.limit && self.whole_bytes > self.limit / 4
     }
 
     /// Whether partial messages must finish in turn.

@@ -1,12 +1,13 @@
-//! Questions about the hub, sent in turn within its allowance of 50 a second. Their answers overlap.
+//! Questions about the hub, sent in turn within its allowance. Their answers overlap.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use tokio::sync::{Mutex, Semaphore, watch};
-use tokio::time::{Instant, sleep_until};
+use tokio::time::Instant;
 
+use super::allowance::Allowance;
 use super::driver::Session;
 use super::login::Login;
 use super::pool::{Lease, Pool};
@@ -14,13 +15,9 @@ use super::{HubSettings, error, question};
 use crate::amqp::{Ending, Reply};
 use crate::capture::{Fault, HubState, PartitionState};
 
-/// For all of a hub's workers together. The rest is left to other readers.
-const CALLS_PER_SECOND: u32 = 40;
 /// With many workers, questions about partitions never run out. A question about the hub holds up
 /// reading, so it waits behind only this many.
 const PARTITIONS_IN_LINE: usize = 6;
-/// Enough for the whole allowance at 250 ms. More would reach a stalled hub in one burst.
-const MOST_IN_FLIGHT: usize = 10;
 /// Answers are taken as they arrive, so this is never spent.
 const MEMORY_BYTES: usize = 64 << 20;
 
@@ -29,7 +26,6 @@ pub(super) struct Management {
     pub pool: Pool,
     line: Mutex<Line>,
     partition_turns: Semaphore,
-    in_flight: Semaphore,
     /// When it was sent. It serves all who were waiting by then.
     hub: Mutex<Option<(Instant, Result<HubState, Fault>)>>,
     /// When the connection failed. All who were waiting share that, or each would wait out a
@@ -39,7 +35,7 @@ pub(super) struct Management {
 
 struct Line {
     asker: Option<Arc<Asker>>,
-    next_call: Instant,
+    allowance: Allowance,
 }
 
 struct Asker {
@@ -54,13 +50,12 @@ struct Asker {
 impl Management {
     pub fn new(settings: Arc<HubSettings>) -> Self {
         Self {
-            pool: Pool::new(settings, MEMORY_BYTES),
             line: Mutex::new(Line {
                 asker: None,
-                next_call: Instant::now(),
+                allowance: Allowance::of(settings.shards),
             }),
+            pool: Pool::new(settings, MEMORY_BYTES),
             partition_turns: Semaphore::new(PARTITIONS_IN_LINE),
-            in_flight: Semaphore::new(MOST_IN_FLIGHT),
             hub: Mutex::default(),
             failure: watch::Sender::default(),
         }
@@ -128,7 +123,7 @@ impl Management {
             None => None,
         };
         let mut line = self.line.lock().await;
-        let _place = self.in_flight.acquire().await;
+        line.allowance.wait().await;
         if let Some((_, fault)) = self
             .failure
             .borrow()
@@ -142,9 +137,7 @@ impl Management {
             old => self.log_in(old).await.map_err(|fault| self.share(fault))?,
         };
         line.asker = Some(asker.clone());
-        sleep_until(line.next_call).await;
-        let sent = Instant::now();
-        line.next_call = sent + spacing(settings.shards);
+        let (_call, sent) = (line.allowance.spend(), Instant::now());
         drop((line, turn));
         let question = question::describe(&settings.event_hub, partition, &asker.login.token);
         let reply = asker.session.ask(question).await;
@@ -185,13 +178,5 @@ impl Asker {
         !(self.was_refused.load(Ordering::Relaxed)
             || self.session.is_over()
             || self.login.is_outdated(settings))
-    }
-}
-
-/// Each worker gets a whole number of calls in any second, so even in step they stay in bounds.
-fn spacing(shards: u32) -> Duration {
-    match CALLS_PER_SECOND / shards.max(1) {
-        0 => Duration::from_secs(1) * shards / CALLS_PER_SECOND,
-        calls => Duration::from_secs(1) / calls,
     }
 }

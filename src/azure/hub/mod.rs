@@ -1,5 +1,6 @@
 //! An event hub, over AMQP.
 
+mod allowance;
 mod driver;
 mod error;
 mod link;

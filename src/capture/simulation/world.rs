@@ -16,7 +16,7 @@ use super::store::Storage;
 use crate::capture::Notice;
 
 /// What the seeds must meet, or their passing would mean little.
-pub(super) const SITUATIONS: [&str; 20] = [
+pub(super) const SITUATIONS: [&str; 19] = [
     "outbox page",
     "crash",
     "pause",

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::support::amqp::*;
 use crate::support::archive::Record;
 use crate::support::rig::Rig;
+use crate::support::wait::wait_until;
 
 const UUID: [u8; 16] = 0x0011_2233_4455_6677_8899_aabb_ccdd_eeff_u128.to_be_bytes();
 const UUID_TEXT: &str = "string:00112233-4455-6677-8899-aabbccddeeff";
@@ -316,4 +317,51 @@ fn the_largest_event_that_azure_allows_passes() {
     let archive = rig.container.audit();
     assert_eq!(archive.runs(0), [(0, 2)]);
     assert!(archive.records(0).nth(1).unwrap().body == Some(body));
+}
+
+#[test]
+fn events_that_a_strict_decoder_refuses_are_archived_like_any_other() {
+    let with = |key, value| with_body(section(APPLICATION_PROPERTIES, pairs(&[key, value])));
+    let long_list = list(&vec![vec![NULL]; 65_537]);
+    let nested_lists = (0..15_000).fold(vec![0x45], |inner, _| list(&[inner]));
+    let records = archived([
+        message(&[section(DATA, vec![NULL])]),
+        with(string("tags"), list(&[string("a")])),
+        with(string("tags"), map(string, [("a", vec![0x54, 1])])),
+        with(vec![0x54, 1], string("v")),
+        with(string("odd"), fixed(0xa1, [1, 0xff])),
+        message(&[section(VALUE, long_list.clone())]),
+        message(&[section(VALUE, nested_lists.clone())]),
+    ]);
+
+    assert_eq!(records[0].body, None);
+    assert_eq!(records[1].property("tags"), Some(r#"string:["a"]"#));
+    assert_eq!(records[2].property("tags"), Some(r#"string:{"a":1}"#));
+    assert_eq!(records[3].property("1"), Some("string:v"));
+    assert_eq!(records[4].property("odd"), Some("bytes:ff"));
+    assert!(records[5].body == Some(long_list) && records[6].body == Some(nested_lists));
+    assert!(records.iter().all(|record| record.system.len() == 1));
+}
+
+#[test]
+fn what_is_not_amqp_is_archived_as_it_came_and_counted() {
+    let rig = Rig::new(1);
+    let cut_short = section(DATA, vec![0xa0, 9, 1]);
+    rig.hub.append(
+        0,
+        json!([message(std::slice::from_ref(&cut_short)), {"body": "next"}]),
+    );
+    let mut worker = rig.start();
+    rig.wait_archived(&mut worker);
+
+    let archive = rig.container.audit();
+    let records: Vec<_> = archive.records(0).collect();
+    assert_eq!(records[0].body, Some(cut_short));
+    let why = [0, 1].map(|index| records[index].system("x-capture-undecoded"));
+    assert_eq!(why, [Some("string:a section is not valid AMQP"), None]);
+    wait_until("the metric to count it", || {
+        let metrics = worker.get("/metrics").ok().text();
+        let counts = |line: &str| line.contains("_undecoded_events_total") && line.ends_with(" 1");
+        metrics.lines().any(counts)
+    });
 }

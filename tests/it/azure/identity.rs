@@ -251,8 +251,8 @@ fn each_refusal_ends_a_run_with_its_cause_and_remedy() {
 #[test]
 fn every_http_call_goes_through_https_proxy() {
     let (mut cloud, _sandbox, manifest) = start(SIGNING_KEY);
-    let (address, tunnels) = cloud.runtime.block_on(proxy::start(cloud.servers));
-    cloud.set("HTTPS_PROXY", format!("http://{address}"));
+    let (url, tunnels) = cloud.runtime.block_on(proxy::start(cloud.servers.into()));
+    cloud.set("HTTPS_PROXY", url);
     let manifest = with_account(manifest, format!("https://{}/account", cloud.servers[2]));
     let mut worker = cloud.run(
         &manifest.with("throughput.namespaceResourceId", arm::ID),

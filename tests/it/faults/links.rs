@@ -84,7 +84,7 @@ fn a_connection_that_carries_nothing_is_replaced_and_closed() {
 }
 
 #[test]
-fn tokens_are_renewed_before_they_expire() {
+fn tokens_are_renewed_in_place_before_they_expire() {
     const LIFETIME: u64 = 12;
     let rig = Rig::new(1);
     let lifetime = LIFETIME.to_string();
@@ -106,6 +106,9 @@ fn tokens_are_renewed_before_they_expire() {
         after["tokensAccepted"].as_u64()
             >= before["tokensAccepted"].as_u64().map(|count| count + 2)
     );
+    for unchanged in ["linksOpened", "connectionsOpened"] {
+        assert_eq!(after[unchanged], before[unchanged], "{unchanged}");
+    }
     assert!(!worker.stderr().contains("HubAccessDenied"));
     rig.assert_complete();
 }

@@ -2,9 +2,6 @@
 
 use serde_json::{Value, json};
 
-use crate::support::amqp::{
-    APPLICATION_PROPERTIES, DATA, binary, fixed, list, map, message, section, string,
-};
 use crate::support::rig::{Rig, file_name, now_ms};
 use crate::support::sandbox::HUB;
 use crate::support::storage_proxy::{Moment, Step};
@@ -112,31 +109,6 @@ fn what_survives_of_an_interrupted_file_is_written() {
     assert_reports(&rig.catch_up(), 100, 149);
 
     assert_eq!(rig.container.audit().runs(0), [(0, 99), (150, 199)]);
-}
-
-#[test]
-fn an_event_that_cannot_be_decoded_is_stepped_over() {
-    let rig = Rig::new(1);
-    let with_property = |value| {
-        let properties = section(APPLICATION_PROPERTIES, map(string, [("odd", value)]));
-        json!([message(&[properties, section(DATA, binary(b"body"))])])
-    };
-    let not_utf8 = fixed(0xa1, [2, 0xc3, 0x28]);
-    // AMQP allows only simple values among the properties, and the SDK insists.
-    for value in [not_utf8, list(&[string("a")])] {
-        rig.send(100);
-        rig.hub.append(0, with_property(value));
-    }
-
-    let stderr = rig.catch_up();
-
-    assert_reports(&stderr, 100, 100);
-    assert_reports(&stderr, 201, 201);
-    assert_eq!(rig.container.audit().runs(0), [(0, 99), (101, 200)]);
-    assert_eq!(
-        recorded_losses(&rig),
-        json!([["Undecodable", 100, 100], ["Undecodable", 201, 201]])
-    );
 }
 
 fn compacted() -> Rig {

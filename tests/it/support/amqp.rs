@@ -53,6 +53,11 @@ pub fn list(items: &[Vec<u8>]) -> Vec<u8> {
     compound(0xc0, items)
 }
 
+/// A map of keys and values in turn, of any types.
+pub fn pairs(items: &[Vec<u8>]) -> Vec<u8> {
+    compound(0xc1, items)
+}
+
 /// `key` is `string` or `symbol`.
 pub fn map<'a>(
     key: fn(&str) -> Vec<u8>,
@@ -61,7 +66,7 @@ pub fn map<'a>(
     let items = entries
         .into_iter()
         .flat_map(|(name, value)| [key(name), value]);
-    compound(0xc1, &items.collect::<Vec<_>>())
+    pairs(&items.collect::<Vec<_>>())
 }
 
 pub fn section(code: u8, content: Vec<u8>) -> Vec<u8> {

@@ -2,8 +2,6 @@
 
 mod entries;
 mod json;
-#[cfg(test)]
-mod released;
 mod stamp;
 #[cfg(test)]
 mod tests;

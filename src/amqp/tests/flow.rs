@@ -1,0 +1,127 @@
+//! What is granted, and what that makes us hold.
+
+use std::iter::repeat_n;
+use std::time::Duration;
+
+use fe2o3_amqp_types::performatives::Performative as Said;
+
+use super::MIB;
+use super::peer::*;
+use crate::amqp::{Channel, Ending};
+
+/// Takes all that arrives until the backlogs are sent. Returns the round trips, and the most held.
+fn drain(peer: &mut Peer, channels: &[Channel]) -> (usize, usize) {
+    let backlog = |peer: &Peer| -> usize {
+        let feeds = channels.iter().map(|channel| &peer.feeds[channel]);
+        feeds.flat_map(|feed| &feed.backlog).sum()
+    };
+    let (mut owed, mut trips, mut most) = (backlog(peer), 0, 0);
+    while owed > 0 {
+        assert!(peer.round_trip() > 0, "stuck with {owed} bytes to go");
+        (trips, most) = (trips + 1, most.max(peer.held_bytes()));
+        for channel in channels {
+            owed -= peer
+                .take(*channel)
+                .unwrap()
+                .iter()
+                .map(Vec::len)
+                .sum::<usize>();
+        }
+    }
+    (trips, most)
+}
+
+#[test]
+fn one_large_event_in_a_hundred_takes_no_more_round_trips_for_the_same_bytes() {
+    let trips = |sizes: Vec<usize>| {
+        let mut peer = Peer::open(85 * MIB, 0);
+        let channel = peer.attach(sizes);
+        drain(&mut peer, &[channel]).0
+    };
+    let mixed = (1..=4000).map(|index| if index % 100 == 0 { 200_000 } else { 1000 });
+    let equal = trips(vec![1000; 11_960]);
+    assert!(equal < 20, "{equal}");
+    assert!(trips(mixed.collect()) <= equal);
+}
+
+#[test]
+fn large_events_behind_small_ones_stay_near_the_budget() {
+    let mut peer = Peer::open(16 * MIB, 0);
+    let sizes = || repeat_n(100, 600).chain(repeat_n(1_000_000, 12));
+    let channels = Vec::from_iter((0..8).map(|_| peer.attach(sizes())));
+    let (_, most) = drain(&mut peer, &channels);
+    assert!(most <= 17 * MIB, "{most}");
+}
+
+#[test]
+fn events_that_together_outweigh_the_budget_finish_in_turn() {
+    let mut peer = Peer::open(4 * MIB, 0);
+    let channels = Vec::from_iter((0..12).map(|_| peer.attach([5 * MIB, 5 * MIB])));
+    let (_, most) = drain(&mut peer, &channels);
+    assert!(most <= 20 * MIB, "{most}");
+}
+
+#[test]
+fn events_arrive_under_any_budget() {
+    let mut peer = Peer::open(0, 0);
+    let channels = [(); 2].map(|()| peer.attach([10, 200_000, 10]));
+    drain(&mut peer, &channels);
+    assert_eq!(peer.held_bytes(), 0);
+}
+
+#[test]
+fn a_link_that_nobody_takes_from_stops_no_other() {
+    let mut peer = Peer::open(8 * MIB, 0);
+    let stalled = peer.attach(repeat_n(30_000, 1000));
+    let flowing = peer.attach(repeat_n(30_000, 1000));
+    drain(&mut peer, &[flowing]);
+    assert!(peer.held_bytes() < 4 * MIB && !peer.feeds[&stalled].backlog.is_empty());
+}
+
+#[test]
+fn a_stalled_link_is_given_up_only_if_others_need_its_memory() {
+    for (bytes, expected) in [(MIB / 2, Ok(1)), (2 * MIB, Err(Ending::GivenUp))] {
+        let mut peer = Peer::open(MIB, 0);
+        let channel = peer.attach([bytes]);
+        while peer.round_trip() > 0 {}
+        peer.wait(Duration::from_secs(40));
+        assert!(!peer.budget.is_spent());
+        assert_eq!(peer.take(channel).map(|all| all.len()), expected);
+    }
+}
+
+#[test]
+fn an_echo_is_answered_for_a_session_and_for_a_link() {
+    let mut peer = Peer::open(MIB, 0);
+    let channel = peer.attach([]);
+    peer.heard();
+    for handle in [None, Some(HANDLE)] {
+        let named = handle.map(|handle| (4, handle.into()));
+        let set = [(1, 9_u32.into())].into_iter().chain(named);
+        let echo = fields(set.chain([(9, true.into())]));
+        peer.send(&framed(theirs(channel), FLOW, echo, &[]));
+        let [(_, Some(Said::Flow(flow)))] = &peer.heard()[..] else {
+            panic!("no flow");
+        };
+        assert_eq!(
+            (flow.handle.is_some(), flow.echo),
+            (handle.is_some(), false)
+        );
+    }
+}
+
+#[test]
+fn unsettled_messages_are_accepted_together() {
+    let mut peer = Peer::open(MIB, 0);
+    let channel = peer.attach([]);
+    peer.send(
+        &[5, 6, 7]
+            .map(|id| transfer(channel, id, false, b"x"))
+            .concat(),
+    );
+    let accepted = peer.heard().into_iter().filter_map(|(_, said)| match said {
+        Some(Said::Disposition(all)) => Some((all.first, all.last, all.settled)),
+        _ => None,
+    });
+    assert_eq!(Vec::from_iter(accepted), [(5, Some(7), true)]);
+}

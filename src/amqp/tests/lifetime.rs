@@ -1,0 +1,129 @@
+//! Heartbeats, silence, requests and goodbyes.
+
+use std::time::Duration;
+
+use fe2o3_amqp_types::messaging::ApplicationProperties;
+use fe2o3_amqp_types::performatives::Performative as Said;
+use fe2o3_amqp_types::primitives::Value;
+
+use super::MIB;
+use super::peer::*;
+use crate::amqp::frame::encode;
+use crate::amqp::{Ending, PATIENCE, Purpose, Refusal};
+
+fn refused(condition: &str) -> Ending {
+    Ending::Refused(Refusal {
+        condition: condition.into(),
+        description: "why".into(),
+    })
+}
+
+#[test]
+fn heartbeats_go_within_half_of_the_peers_timeout_even_while_reading_is_paused() {
+    for idle_millis in [400, 5000, 240_000] {
+        let (mut peer, idle) = (
+            Peer::open(MIB, idle_millis),
+            Duration::from_millis(idle_millis.into()),
+        );
+        peer.connection.set_paused(true, peer.now);
+        assert!(peer.wait(3 * idle) <= idle / 2);
+        assert!(peer.connection.is_open());
+    }
+}
+
+#[test]
+fn a_silent_peer_is_left_after_twice_the_timeout_that_we_announce() {
+    let mut peer = Peer::open(MIB, 0);
+    let channel = peer.attach([]);
+    peer.wait(Duration::from_secs(119));
+    assert_eq!(peer.take(channel), Ok(vec![]));
+    peer.wait(Duration::from_secs(2));
+    assert_eq!(peer.take(channel), Err(Ending::Unanswered));
+}
+
+#[test]
+fn a_detach_ends_its_link_alone_and_after_its_messages() {
+    let mut peer = Peer::open(MIB, 0);
+    let [stolen, other] = [(); 2].map(|()| peer.attach([3]));
+    peer.round_trip();
+    let detach = vec![HANDLE.into(), true.into(), error("amqp:link:stolen")];
+    peer.send(&framed(theirs(stolen), DETACH, detach, &[]));
+    for (channel, then) in [
+        (stolen, Err(refused("amqp:link:stolen"))),
+        (other, Ok(vec![])),
+    ] {
+        assert_eq!(peer.take(channel), Ok(vec![vec![0; 3]]));
+        assert_eq!(peer.take(channel), then);
+    }
+}
+
+#[test]
+fn the_peers_close_is_answered_and_its_reason_reaches_every_link() {
+    let mut peer = Peer::open(MIB, 0);
+    let channel = peer.attach([]);
+    peer.heard();
+    peer.send(&framed(
+        0,
+        CLOSE,
+        vec![error("amqp:connection:forced")],
+        &[],
+    ));
+    assert!(matches!(peer.heard()[..], [(0, Some(Said::Close(_)))]));
+    assert_eq!(peer.take(channel), Err(refused("amqp:connection:forced")));
+}
+
+#[test]
+fn closing_detaches_ends_and_closes_and_does_not_wait_for_ever() {
+    let mut peer = Peer::open(MIB, 0);
+    peer.attach([]);
+    peer.heard();
+    peer.connection.close(peer.now, &mut peer.budget);
+    let said = Vec::from_iter(peer.heard().into_iter().filter_map(|(_, said)| said));
+    assert!(matches!(
+        said[..],
+        [Said::Detach(_), Said::End(_), Said::Close(_)]
+    ));
+    assert!(!peer.connection.is_finished());
+    peer.wait(Duration::from_secs(3));
+    assert!(peer.connection.is_finished());
+}
+
+#[test]
+fn requests_overlap_and_find_their_replies_in_any_order() {
+    let mut peer = Peer::open(MIB, 0);
+    let (node, reply_to) = ("node", "us");
+    let channel = peer.begin(Purpose::Ask { node, reply_to });
+    peer.attach_end(channel, HANDLE + 1, true);
+    peer.attach_end(channel, HANDLE, false);
+    let credit = [(1, 9_u32), (4, HANDLE + 1), (6, 9)].map(|(at, number)| (at, number.into()));
+    peer.send(&framed(theirs(channel), FLOW, fields(credit), &[]));
+    peer.heard();
+    let numbers = [(); 3].map(|()| {
+        let request = (ApplicationProperties::default(), Value::Null);
+        let channels = &mut peer.connection.channels;
+        channels
+            .ask(channel, request, peer.now, &mut peer.budget)
+            .unwrap()
+    });
+    assert_eq!(peer.heard().len(), 3);
+
+    for number in [numbers[2], numbers[0]] {
+        let correlation = encode(&described(0x73, fields([(5, number.into())])));
+        let reply = [&correlation[..], &[0, 0x53, 0x77, 0x50, number as u8]].concat();
+        peer.send(&transfer(channel, number as u32, false, &reply));
+    }
+    peer.wait(PATIENCE + Duration::from_secs(2));
+
+    let bodies = numbers.map(|number| {
+        let reply = peer.connection.channels.reply(channel, number).unwrap();
+        reply.map(|reply| reply.body)
+    });
+    assert_eq!(
+        bodies,
+        [
+            Ok(vec![0x50, 0]),
+            Err(Ending::Unanswered),
+            Ok(vec![0x50, 2])
+        ]
+    );
+}

@@ -1,0 +1,6 @@
+mod flow;
+mod lifetime;
+mod peer;
+mod stream;
+
+const MIB: usize = 1 << 20;
