@@ -65,7 +65,7 @@ workers:
     podAnnotations: {}
   # PEM certificates that workers trust besides the image's own: --set-file workers.extraCaBundle=ca.pem
   extraCaBundle: ""
-  # For workers' HTTPS calls. Connections to Event Hubs never use a proxy.
+  # For workers' HTTPS calls, and for Event Hubs where spec.source.transport is AmqpWebSockets.
   proxy:
     # Such as http://proxy.internal:3128. Whoever can read a worker's pod can read this URL.
     url: ""

@@ -89,7 +89,7 @@ pub struct Source {
     /// A Secret that holds a connection string with the Listen right. It gives the host. If absent, workload identity is used.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub connection_string_secret_ref: Option<SecretKeyRef>,
-    /// Amqp uses port 5671. AmqpWebSockets uses port 443, for networks where that one is closed. Neither goes through an HTTP proxy.
+    /// Amqp uses port 5671. AmqpWebSockets uses port 443, for networks where that one is closed. Only AmqpWebSockets goes through an HTTPS proxy.
     #[serde(default)]
     pub transport: Transport,
     /// How long the hub keeps events. Used only for the RetentionAtRisk condition.

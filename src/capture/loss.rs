@@ -62,7 +62,7 @@ impl std::fmt::Display for Loss {
             }
             Cause::Undecodable => {
                 "were stepped over by an earlier version, which could not decode them. While the hub still has \
-                 them, a backfill can archive them"
+                 them, `run` can archive that time again, to another container"
             }
         })
     }

@@ -19,11 +19,49 @@ use crate::support::link_proxy::LinkProxy;
 use crate::support::python;
 use crate::support::rig::Rig;
 
-/// Where we differ from the Rust client, and why.
-const UNLIKE_RUST: &[(&str, &str)] = &[];
+/// The end of a field's name, and why it differs.
+type Differences = &'static [(&'static str, &'static str)];
 
-/// Where we differ from the Python client, and why.
-const UNLIKE_PYTHON: &[(&str, &str)] = &[];
+#[rustfmt::skip]
+const UNLIKE_BOTH: Differences = &[
+    ("open properties", "The client's own name and version"),
+    ("open idle_time_out", "Neither announces one, and so neither notices a dead peer"),
+    ("begin incoming_window", "Ours bounds the bytes that a link may have in flight"),
+    ("begin outgoing_window", "No limit in any session, as in the Rust client's for events"),
+    ("events properties", "The receiver's name, spelt as by the JavaScript client"),
+];
+
+/// In these we side with the Python client.
+#[rustfmt::skip]
+const UNLIKE_RUST: Differences = &[
+    ("open channel_max", "A session for each link needs more than 256"),
+    ("open desired_capabilities", "It misspells geo-replication, and puts it on the connection"),
+    ("events desired_capabilities", "Geo-replication belongs here"),
+    ("initial_delivery_count", "Only a sender has one"),
+];
+
+/// In these we side with the Rust client.
+#[rustfmt::skip]
+const UNLIKE_PYTHON: Differences = &[
+    ("sasl initial_response", "Absent, not empty"),
+    ("open container_id", "Always a UUID"),
+    ("open max_frame_size", "A window counts frames, so small ones bound its bytes better"),
+    ("snd_settle_mode", "The hub may choose"),
+    ("Sender name", "Named after the address for replies"),
+    ("Receiver name", "Likewise"),
+    ("Sender address", "A sender's source has none"),
+    ("Receiver target", "Replies go to an address of our own"),
+    ("sastoken properties", "Requests are numbered, and name that address"),
+    ("eventhub properties", "Likewise"),
+    ("partition properties", "Likewise"),
+    ("eventhub body", "Null, not absent"),
+    ("partition body", "Likewise"),
+    ("sastoken name", "A token is put for the very node that it is used on"),
+    ("events address", "With no port"),
+    ("events filter", "Its descriptor is a number, and no space follows the operator"),
+    ("events target", "It has no address"),
+    ("events max_message_size", "None: a larger event must arrive, or stall with our reason"),
+];
 
 /// For each field of each frame that sets something up or asks something, the values that it had.
 #[derive(Default)]
@@ -216,7 +254,8 @@ impl Said {
     }
 
     #[track_caller]
-    fn assert_differs_only_in(&self, theirs: &Self, listed: &[(&str, &str)]) {
+    fn assert_differs_only_in(&self, theirs: &Self, listed: Differences) {
+        let listed = [UNLIKE_BOTH, listed].concat();
         for topic in ["sastoken operation", "partition partition", "events filter"] {
             assert!(theirs.0.contains_key(topic), "no {topic}");
         }
@@ -246,6 +285,12 @@ fn what_the_worker_says() -> (Rig, LinkProxy, Said) {
     rig.send(1);
     rig.catch_up();
     let ours = Said::through(&proxy);
+    let named = r#"Symbol("com.microsoft:receiver-name"): String("eventhub-capture run"#;
+    assert!(
+        ours.0["events properties"]
+            .iter()
+            .all(|text| text.contains(named))
+    );
     (rig, proxy, ours)
 }
 

@@ -86,7 +86,9 @@ mod tests {
                 Instant::now()
             });
         }
-        calls.join_all().await
+        let mut times = calls.join_all().await;
+        times.sort();
+        times
     }
 
     #[tokio::test(start_paused = true)]

@@ -25,13 +25,23 @@ fn many_partitions_take_one_link_each_and_eight_connections_within_1024_descript
     std::fs::write(&manifest, rig.manifest.yaml()).unwrap();
     let mut limited = Command::new("sh");
     limited.args(["-c", r#"ulimit -n 1024 && exec "$0" "$@""#, BINARY]);
-    limited.args(["run", "--until-caught-up", "--listen", "127.0.0.1:0", "-f"]);
+    limited.args(["run", "--listen", "127.0.0.1:0", "-f"]);
     limited
         .arg(manifest.path())
         .arg("--directory")
         .arg(folder.path());
 
-    Process::spawn("run", limited.env_clear()).succeeds();
+    let mut worker = Process::spawn("run", limited.env_clear());
+    let archived = || {
+        let files = walkdir::WalkDir::new(&folder).into_iter().flatten();
+        files
+            .filter(|file| file.path().extension().is_some_and(|end| end == "avro"))
+            .count()
+    };
+    wait_until("a file for each partition", || {
+        worker.assert_running();
+        archived() == 512
+    });
 
     let stats = rig.hub.stats();
     assert_eq!(
@@ -45,9 +55,6 @@ fn many_partitions_take_one_link_each_and_eight_connections_within_1024_descript
             .iter()
             .all(|partition| partition["delivered"] == 3)
     );
-    let files = walkdir::WalkDir::new(&folder).into_iter().flatten();
-    let files = files.filter(|file| file.path().extension().is_some_and(|end| end == "avro"));
-    assert_eq!(files.count(), 512);
 }
 
 #[cfg(target_os = "linux")]
@@ -79,10 +86,11 @@ fn the_soft_limit_on_descriptors_is_raised() {
 fn links_share_what_connections_the_namespace_has_left() {
     let rig = rig("--partitions 20 --max-connections 2");
     rig.send(2);
-    let stderr = rig.catch_up();
+    let mut worker = rig.start();
+    rig.wait_archived(&mut worker);
 
     assert!(rig.hub.stats()["connectionsRefused"].as_u64() > Some(0));
-    assert!(!stderr.contains("HubQuotaExceeded"), "{stderr}");
+    assert!(!worker.stderr().contains("HubQuotaExceeded"));
     rig.assert_complete();
 }
 
