@@ -40,7 +40,7 @@ impl Budget {
         self.partial_bytes >= self.limit / 2
     }
 
-    /// Whether no further message may begin in parts. Only a peer that spreads windows which were
+    /// Whether partial messages must be given up. Only a peer that spreads windows which were
     /// granted for small events over many large ones at once can get this far.
     pub(super) fn is_overrun(&self) -> bool {
         self.partial_bytes >= 2 * self.limit + super::LARGEST_MESSAGE

@@ -232,9 +232,11 @@ impl Channels {
         })
     }
 
-    pub(super) fn has_overdue(&self, now: Instant) -> bool {
-        let mut sessions = self.sessions.values();
-        sessions.any(|session| self.is_overdue(session, now))
+    /// Among the answers that have been owed since `earliest` or later.
+    pub(super) fn has_overdue(&self, earliest: Instant, now: Instant) -> bool {
+        (self.sessions.values())
+            .filter(|session| session.awaiting_since() >= Some(earliest))
+            .any(|session| self.is_overdue(session, now))
     }
 
     pub(super) fn tick(&mut self, now: Instant, budget: &mut Budget) {

@@ -16,6 +16,8 @@ pub(crate) const PATIENCE: Duration = Duration::from_secs(20);
 /// We announce this, and allow twice as long, as the standard advises.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(60);
 const GOODBYE_TIMEOUT: Duration = Duration::from_secs(2);
+/// Time-outs begin afresh each time pauses add up to this, so that brief ones can't hide a dead link.
+const PAUSES_THAT_EXCUSE: Duration = Duration::from_secs(1);
 /// Only a peer that asks for answers and doesn't read them gets this far.
 const MOST_UNSENT: usize = 16 << 20;
 /// The standard lets no peer ask for less.
@@ -50,6 +52,7 @@ pub(crate) struct Connection {
     last_sent: Instant,
     last_heard: Instant,
     is_paused: bool,
+    unexcused_pauses: Duration,
 }
 
 impl Connection {
@@ -65,6 +68,7 @@ impl Connection {
             last_sent: now,
             last_heard: now,
             is_paused: false,
+            unexcused_pauses: Duration::ZERO,
         }
     }
 
@@ -205,8 +209,14 @@ impl Connection {
 
     /// Time in which we don't read is not held against the peer.
     pub fn set_paused(&mut self, is_paused: bool, now: Instant) {
+        if self.is_paused {
+            self.unexcused_pauses += now.saturating_duration_since(self.last_heard);
+        }
         if self.is_paused || is_paused {
             self.last_heard = now;
+        }
+        if self.unexcused_pauses >= PAUSES_THAT_EXCUSE {
+            self.unexcused_pauses = Duration::ZERO;
             self.channels.last_paused = Some(now);
         }
         self.is_paused = is_paused;
@@ -225,8 +235,9 @@ impl Connection {
             Stage::Close { until } if now >= until => self.stage = Stage::Nothing,
             Stage::Close { .. } => {}
             Stage::Anything => {
-                let is_overdue = self.channels.has_overdue(now);
-                if silence >= 2 * IDLE_TIMEOUT || (is_overdue && silence >= PATIENCE) {
+                // If it has said anything since, only that session is in trouble.
+                let is_ignored = self.channels.has_overdue(self.last_heard, now);
+                if silence >= 2 * IDLE_TIMEOUT || is_ignored {
                     self.fail(Ending::Unanswered, budget);
                 } else {
                     self.channels.tick(now, budget);

@@ -34,7 +34,7 @@ impl Inbox {
         } else if self.partial_bytes + payload.len() > LARGEST_MESSAGE {
             return Err(Ending::TooLarge);
         } else if frame.more {
-            if self.partial.is_none() && budget.is_overrun() {
+            if budget.is_overrun() {
                 return Err(Ending::GivenUp);
             }
             let pieces = self.partial.get_or_insert_default();

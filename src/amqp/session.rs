@@ -17,6 +17,7 @@ use super::{Budget, Ending, Refusal};
 
 /// The least that a partial message is granted when its turn to finish has come.
 const FINISHING_FRAMES: u32 = 16;
+const DETACHED: &str = "it detached the link";
 
 pub(crate) enum Purpose {
     Read {
@@ -135,9 +136,14 @@ impl Session {
         };
         self.is_over |= matches!(frame, Performative::End(_));
         let outcome = match frame {
+            // Microsoft's library detaches a session's links first, and gives the reason after.
+            Performative::End(Some(refusal)) if self.ending == Some(Ending::broken(DETACHED)) => {
+                self.ending = Some(Ending::Refused(refusal));
+                Ok(())
+            }
             _ if self.ending.is_some() => Ok(()),
             Performative::Transfer(frame) => self.on_transfer(&frame, now, budget, out),
-            Performative::Detach(refusal) => ended(refusal, "it detached the link"),
+            Performative::Detach(refusal) => ended(refusal, DETACHED),
             Performative::End(refusal) => ended(refusal, "it ended the session"),
             other => self.on_control(other, out),
         };

@@ -17,6 +17,8 @@ use crate::archive::Event;
 /// that fails so, because a throttled hub can be this slow over one large event.
 const PATIENCE: Duration = Duration::from_secs(20);
 const MOST_PATIENCE: Duration = Duration::from_secs(320);
+/// After a link that was retired before it had delivered anything.
+const FRUITLESS_PAUSE: Duration = Duration::from_millis(500);
 
 pub(super) enum Read {
     Attached,
@@ -224,7 +226,8 @@ impl Reader {
             .is_some_and(|attached| attached.confirmed);
         let from_sequence = ReadFrom::Sequence(self.next_sequence);
         match end {
-            LinkEnd::Retired => {}
+            LinkEnd::Retired if has_delivered => {}
+            LinkEnd::Retired => self.attach_at = Instant::now() + FRUITLESS_PAUSE,
             LinkEnd::StartRefused if has_delivered || self.from != from_sequence => {
                 self.from = from_sequence;
             }

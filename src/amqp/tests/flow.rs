@@ -9,16 +9,16 @@ use super::MIB;
 use super::peer::*;
 use crate::amqp::{Channel, Ending};
 
-/// Takes all that arrives until the backlogs are sent. Returns the round trips, and the most held.
-fn drain(peer: &mut Peer, channels: &[Channel]) -> (usize, usize) {
+/// Takes all that arrives until the backlogs are sent. Returns how many round trips that took.
+fn drain(peer: &mut Peer, channels: &[Channel]) -> usize {
     let backlog = |peer: &Peer| -> usize {
         let feeds = channels.iter().map(|channel| &peer.feeds[channel]);
         feeds.flat_map(|feed| &feed.backlog).sum()
     };
-    let (mut owed, mut trips, mut most) = (backlog(peer), 0, 0);
+    let (mut owed, mut trips) = (backlog(peer), 0);
     while owed > 0 {
         assert!(peer.round_trip() > 0, "stuck with {owed} bytes to go");
-        (trips, most) = (trips + 1, most.max(peer.held_bytes()));
+        trips += 1;
         for channel in channels {
             owed -= peer
                 .take(*channel)
@@ -28,7 +28,7 @@ fn drain(peer: &mut Peer, channels: &[Channel]) -> (usize, usize) {
                 .sum::<usize>();
         }
     }
-    (trips, most)
+    trips
 }
 
 #[test]
@@ -36,7 +36,7 @@ fn one_large_event_in_a_hundred_takes_no_more_round_trips_for_the_same_bytes() {
     let trips = |sizes: Vec<usize>| {
         let mut peer = Peer::open(85 * MIB, 0);
         let channel = peer.attach(sizes);
-        drain(&mut peer, &[channel]).0
+        drain(&mut peer, &[channel])
     };
     let mixed = (1..=4000).map(|index| if index % 100 == 0 { 200_000 } else { 1000 });
     let equal = trips(vec![1000; 11_960]);
@@ -49,16 +49,33 @@ fn large_events_behind_small_ones_stay_near_the_budget() {
     let mut peer = Peer::open(16 * MIB, 0);
     let sizes = || repeat_n(100, 600).chain(repeat_n(1_000_000, 12));
     let channels = Vec::from_iter((0..8).map(|_| peer.attach(sizes())));
-    let (_, most) = drain(&mut peer, &channels);
-    assert!(most <= 17 * MIB, "{most}");
+    drain(&mut peer, &channels);
+    assert!(peer.most_held <= 17 * MIB, "{}", peer.most_held);
 }
 
 #[test]
 fn events_that_together_outweigh_the_budget_finish_in_turn() {
     let mut peer = Peer::open(4 * MIB, 0);
     let channels = Vec::from_iter((0..12).map(|_| peer.attach([5 * MIB, 5 * MIB])));
-    let (_, most) = drain(&mut peer, &channels);
-    assert!(most <= 20 * MIB, "{most}");
+    drain(&mut peer, &channels);
+    assert!(peer.most_held <= 20 * MIB, "{}", peer.most_held);
+}
+
+#[test]
+fn windows_granted_for_small_events_cannot_be_filled_with_parts_of_huge_ones() {
+    let mut peer = Peer::open(16 * MIB, 0);
+    let channels = Vec::from_iter((0..8).map(|_| peer.attach(repeat_n(100, 600))));
+    drain(&mut peer, &channels);
+    for feed in peer.feeds.values_mut() {
+        feed.backlog.push_back(20_000_000);
+    }
+    peer.round_trip();
+    assert!(peer.most_held <= 55 * MIB, "{}", peer.most_held);
+    assert!(
+        channels
+            .iter()
+            .any(|channel| peer.take(*channel).is_ok_and(|all| all.len() == 1))
+    );
 }
 
 #[test]

@@ -41,6 +41,56 @@ fn a_silent_peer_is_left_after_twice_the_timeout_that_we_announce() {
     assert_eq!(peer.take(channel), Err(Ending::Unanswered));
 }
 
+const ASK: Purpose = Purpose::Ask {
+    node: "node",
+    reply_to: "us",
+};
+
+#[test]
+fn an_unanswered_attach_ends_the_connection_only_if_nothing_else_is_heard() {
+    for is_heard in [true, false] {
+        let mut peer = Peer::open(MIB, 0);
+        let other = peer.attach([]);
+        let slow = peer.begin(ASK);
+        peer.wait(Duration::from_millis(30));
+        if is_heard {
+            peer.send(&[0, 0, 0, 8, 2, 0, 0, 0]);
+        }
+        peer.wait(PATIENCE + Duration::from_secs(2));
+        assert_eq!(peer.take(slow), Err(Ending::Unanswered));
+        assert_eq!(peer.take(other).is_ok(), is_heard);
+    }
+}
+
+#[test]
+fn long_pauses_of_ours_put_off_a_timeout_and_brief_ones_do_not() {
+    for (pause, is_excused) in [(5000, true), (1, false)] {
+        let mut peer = Peer::open(MIB, 0);
+        let slow = peer.begin(ASK);
+        for _ in 0..4 {
+            peer.connection.set_paused(true, peer.now);
+            peer.now += Duration::from_millis(pause);
+            peer.connection.set_paused(false, peer.now);
+            peer.wait(PATIENCE / 2);
+        }
+        assert_eq!(peer.take(slow).is_ok(), is_excused);
+    }
+}
+
+#[test]
+fn a_sessions_error_explains_the_bare_detach_before_it() {
+    let mut peer = Peer::open(MIB, 0);
+    let channel = peer.attach([]);
+    peer.send(&framed(theirs(channel), DETACH, vec![HANDLE.into()], &[]));
+    peer.send(&framed(
+        theirs(channel),
+        END,
+        vec![error("amqp:internal-error")],
+        &[],
+    ));
+    assert_eq!(peer.take(channel), Err(refused("amqp:internal-error")));
+}
+
 #[test]
 fn a_detach_ends_its_link_alone_and_after_its_messages() {
     let mut peer = Peer::open(MIB, 0);
@@ -91,8 +141,7 @@ fn closing_detaches_ends_and_closes_and_does_not_wait_for_ever() {
 #[test]
 fn requests_overlap_and_find_their_replies_in_any_order() {
     let mut peer = Peer::open(MIB, 0);
-    let (node, reply_to) = ("node", "us");
-    let channel = peer.begin(Purpose::Ask { node, reply_to });
+    let channel = peer.begin(ASK);
     peer.attach_end(channel, HANDLE + 1, true);
     peer.attach_end(channel, HANDLE, false);
     let credit = [(1, 9_u32), (4, HANDLE + 1), (6, 9)].map(|(at, number)| (at, number.into()));

@@ -13,6 +13,7 @@ use crate::amqp::{Budget, Channel, Connection, Ending, Greeting, Purpose};
 
 pub const FLOW: u64 = 0x13;
 pub const DETACH: u64 = 0x16;
+pub const END: u64 = 0x17;
 pub const CLOSE: u64 = 0x18;
 pub const HANDLE: u32 = 7;
 /// So that the counts wrap early in every test.
@@ -71,6 +72,7 @@ pub struct Peer {
     pub budget: Budget,
     pub now: Instant,
     pub feeds: BTreeMap<Channel, Feed>,
+    pub most_held: usize,
 }
 
 impl Peer {
@@ -86,6 +88,7 @@ impl Peer {
             budget: Budget::new(budget, now),
             now,
             feeds: BTreeMap::new(),
+            most_held: 0,
         };
         peer.send(SASL_HEADER);
         peer.send(&framed(
@@ -105,7 +108,9 @@ impl Peer {
 
     /// Returns how much was used.
     pub fn send(&mut self, bytes: &[u8]) -> usize {
-        self.connection.receive(bytes, self.now, &mut self.budget)
+        let used = self.connection.receive(bytes, self.now, &mut self.budget);
+        self.most_held = self.most_held.max(self.held_bytes());
+        used
     }
 
     pub fn begin(&mut self, purpose: Purpose) -> Channel {

@@ -70,6 +70,12 @@ pub(super) fn of_link(
     })
 }
 
+pub(super) fn panicked() -> LinkEnd {
+    let message =
+        "attaching a link failed through a bug. Nothing is lost: please report it, with the log";
+    LinkEnd::Fault(Fault::new(Reason::HubUnreachable, message))
+}
+
 pub(super) fn unreadable(partition: &str, flaw: &str) -> Fault {
     let message = format!(
         "the next event of partition {partition} {flaw}, which no event from Azure should. The partition waits, and \

@@ -8,16 +8,16 @@ use fe2o3_amqp_types::messaging::Source;
 use fe2o3_amqp_types::primitives::{Symbol, Value};
 use serde_amqp::{described::Described, descriptor::Descriptor};
 use tokio::sync::watch;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::driver::Session;
 use super::login::Login;
 use super::pool::{Lease, Pool};
 use super::{HubSettings, error, message};
-use crate::amqp::{Ending, Purpose};
+use crate::amqp::{Ending, PATIENCE, Purpose};
 use crate::archive::Event;
-use crate::capture::{Link, LinkEnd, ReadFrom};
+use crate::capture::{Link, LinkEnd, ReadFrom, backoff};
 
 /// Large enough to make the hand-over cheap, and small enough to stay in the cache.
 const BATCH_BYTES: usize = 64 << 10;
@@ -42,9 +42,10 @@ pub(super) struct Attached {
     settings: Arc<HubSettings>,
     partition: String,
     session: Session,
+    since: Instant,
     /// The latest that the hub has taken.
     login: watch::Receiver<Login>,
-    /// Ends when the link must make way for a new one, which then reports any fault.
+    /// Ends when the Secret names another address.
     renewal: AbortOnDropHandle<()>,
     _lease: Arc<Lease>,
     /// A hub may attach first and refuse afterwards, which takes a few round trips.
@@ -64,7 +65,7 @@ impl Link for HubLink {
         loop {
             match self {
                 Self::Attaching(task) => {
-                    let attached = task.await.unwrap_or(Err(LinkEnd::Retired));
+                    let attached = task.await.unwrap_or_else(|_| Err(error::panicked()));
                     *self = attached.map_or_else(Self::Ended, Self::Attached);
                 }
                 Self::Attached(attached) => {
@@ -84,8 +85,13 @@ impl Link for HubLink {
 
     fn excused_at(&self) -> Option<Instant> {
         match self {
-            Self::Attached(attached) => attached.session.last_excused().map(Instant::from_std),
-            Self::Attaching(_) | Self::Ended(_) => None,
+            // Each step has a time-out of its own.
+            Self::Attaching(_) => Some(Instant::now()),
+            Self::Attached(Attached { session, since, .. }) => session
+                .last_excused()
+                .map(Instant::from_std)
+                .max(Some(*since)),
+            Self::Ended(_) => None,
         }
     }
 }
@@ -112,6 +118,7 @@ impl Attached {
             settings,
             partition,
             session,
+            since: Instant::now(),
             login,
             renewal: AbortOnDropHandle::new(tokio::spawn(renewal)),
             _lease: lease,
@@ -164,6 +171,7 @@ impl Attached {
     }
 }
 
+/// After a failure the link goes on, for as long as the hub honours its old token.
 async fn keep_authorised(
     settings: Arc<HubSettings>,
     lease: Arc<Lease>,
@@ -174,12 +182,14 @@ async fn keep_authorised(
     loop {
         let due = current.borrow().retire_at;
         sleep_until(due.max(Instant::now() + SHORTEST_RENEWAL)).await;
-        let Ok(login) = Login::new(&settings).await else {
-            return;
+        let mut pauses = backoff(rand::random());
+        let login = loop {
+            match Login::new(&settings).await {
+                Ok(login) if login.address() != address => return,
+                Ok(login) if lease.authorise(&node, &login).await.is_ok() => break login,
+                _ => sleep(pauses.next().unwrap_or(PATIENCE)).await,
+            }
         };
-        if login.address() != address || lease.authorise(&node, &login).await.is_err() {
-            return;
-        }
         current.send_replace(login);
     }
 }

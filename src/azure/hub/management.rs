@@ -132,7 +132,7 @@ impl Management {
         {
             return Err(fault.clone());
         }
-        let asker = match line.asker.take() {
+        let asker = match line.asker.clone() {
             Some(asker) if asker.is_sound(settings) => asker,
             old => self.log_in(old).await.map_err(|fault| self.share(fault))?,
         };

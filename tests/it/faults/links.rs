@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::support::python;
 use crate::support::rig::{Rig, file_name, now_ms};
-use crate::support::sandbox::HUB;
+use crate::support::sandbox::{HUB, KEY};
 use crate::support::wait::wait_until;
 use crate::support::worker::Worker;
 
@@ -111,6 +111,27 @@ fn tokens_are_renewed_in_place_before_they_expire() {
     }
     assert!(!worker.stderr().contains("HubAccessDenied"));
     rig.assert_complete();
+}
+
+#[test]
+fn a_link_outlives_a_renewal_that_is_refused_for_a_while() {
+    let rig = Rig::new(1);
+    let env = [("EVENTHUB_CAPTURE_SAS_LIFETIME_SECONDS", "32")];
+    let mut worker = Worker::run(rig.manifest.yaml(), &[], &env);
+    worker.wait_ready();
+    let count = |name: &str| rig.hub.stats()[name].as_u64().unwrap();
+    let accepted = count("tokensAccepted");
+
+    rig.hub.put("/key", json!({"key": "another"}));
+    wait_until("renewals to be refused", || count("tokensRefused") >= 3);
+    rig.hub.put("/key", json!({"key": KEY}));
+    wait_until("both to be renewed", || {
+        count("tokensAccepted") >= accepted + 2
+    });
+
+    rig.send(1);
+    rig.wait_archived(&mut worker);
+    assert_eq!(count("linksOpened"), 1);
 }
 
 #[test]

@@ -72,14 +72,8 @@ impl Entries {
         Ok(())
     }
 
-    /// Adds one of our own, to which a sender's of that name gives way.
+    /// Adds one of our own, under a reserved name, however many there are.
     pub fn insist(&mut self, key: &'static str, value: Value) {
-        self.origins.resize(self.len(), Origin::Named);
-        for ((name, _), origin) in self.properties.iter().zip(&mut self.origins) {
-            if name == key {
-                *origin = Origin::Irregular;
-            }
-        }
         self.properties.push((key.into(), value));
     }
 

@@ -124,7 +124,7 @@ impl Draft {
     fn new(message_bytes: usize) -> Self {
         Self {
             room: Room::for_message(message_bytes),
-            system: Entries::reserving(&[SEQUENCE, OFFSET, ENQUEUED]),
+            system: Entries::reserving(&[SEQUENCE, OFFSET, ENQUEUED, UNDECODED]),
             application: Entries::reserving(&[]),
             body: None,
             more_body: Vec::new(),

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::entries::Origin;
 use crate::amqp::Token;
-use crate::archive::Event;
+use crate::archive::{Event, UNDECODED};
 
 pub(super) const SEQUENCE: &str = "x-opt-sequence-number";
 pub(super) const OFFSET: &str = "x-opt-offset";
@@ -46,7 +46,7 @@ impl<'a> Stamp<'a> {
                 self.enqueued = Some(time);
                 Some(Origin::Named)
             }
-            Some(SEQUENCE | OFFSET | ENQUEUED) | None => Some(Origin::Irregular),
+            Some(SEQUENCE | OFFSET | ENQUEUED | UNDECODED) | None => Some(Origin::Irregular),
             Some(_) => Some(Origin::Named),
         }
     }

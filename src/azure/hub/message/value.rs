@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::{Undecoded, json};
-use crate::amqp::{Item, Token};
+use crate::amqp::{Cursor, Extent, Item, Token};
 use crate::archive::Value;
 
 const MOST_GROWTH: usize = 4 << 20;
@@ -24,6 +24,7 @@ impl Room {
     }
 
     pub fn key(&mut self, item: Item) -> Result<String, Undecoded> {
+        let item = pythons_key(item).unwrap_or(item);
         Ok(match self.value(item) {
             Value::Text(text) => text,
             Value::Null => "null".into(),
@@ -47,6 +48,19 @@ impl Room {
         self.0 = self.0.min(left);
         text
     }
+}
+
+/// The Python SDK sends a key that is no string as the map `{"TYPE": "STRING", "VALUE": key}`.
+fn pythons_key(item: Item) -> Option<Item> {
+    let Token::Map { count: 4, .. } = item.token else {
+        return None;
+    };
+    let mut parts = Cursor(item.encoded);
+    parts.token()?;
+    for word in ["TYPE", "STRING", "VALUE"] {
+        parts.token()?.text().filter(|text| *text == word)?;
+    }
+    parts.item(Extent::Counted)
 }
 
 /// `None` for a value that has parts, or is of no known type.

@@ -165,6 +165,15 @@ fn a_key_of_any_type_is_its_text_and_hides_no_other() {
         (string([0xff, 0]), "0xff00"),
         (NULL.into(), "null"),
         (vec![0x41], "true"),
+        (
+            map(&[
+                string("TYPE"),
+                string("STRING"),
+                string("VALUE"),
+                vec![0x54, 2],
+            ]),
+            "2",
+        ),
         (list(&[string("a")]), r#"["a"]"#),
     ];
     let items = (keys.iter().zip(0..)).flat_map(|((key, _), at)| [key.clone(), vec![0x50, at]]);
@@ -229,6 +238,18 @@ fn a_senders_annotation_never_displaces_the_hubs() {
     ];
     let expected = expected.map(|(key, number)| (key.into(), Value::Long(number)));
     assert_eq!(event.system_properties, expected);
+}
+
+#[test]
+fn a_sender_cannot_mark_its_event_as_undecoded() {
+    let event = annotated(
+        &[hubs_own(), vec![symbol(UNDECODED), string("no")]].concat(),
+        BODY,
+    );
+    assert_eq!(
+        event.system_properties[1],
+        ("x-capture-undecoded#2".into(), text("no"))
+    );
 }
 
 #[test]
