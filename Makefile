@@ -1,9 +1,10 @@
 CARGO ?= cargo
 export CARGO
 
-# Azurite and the Python tools are installed here, outside the source tree.
+# Azurite and the Python and Node tools are installed here, outside the source tree.
 export EVENTHUB_CAPTURE_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/eventhub-capture
 VENV := $(EVENTHUB_CAPTURE_TOOLS)/venv/bin
+NODE_BIN := $(EVENTHUB_CAPTURE_TOOLS)/node/node_modules/.bin
 export PYTHONDONTWRITEBYTECODE := 1
 export RUFF_CACHE_DIR := $(EVENTHUB_CAPTURE_TOOLS)/ruff-cache
 export MYPY_CACHE_DIR := $(EVENTHUB_CAPTURE_TOOLS)/mypy-cache
@@ -28,6 +29,7 @@ tools:
 format: tools
 	$(CARGO) fmt
 	$(VENV)/ruff format --config $(PYTHON_CONFIG) $(PYTHON_SOURCES)
+	$(NODE_BIN)/prettier --log-level warn --write tests/node
 
 lint: lint-scripts lint-rust
 
@@ -40,6 +42,9 @@ lint-scripts: tools
 	$(VENV)/ruff check --config $(PYTHON_CONFIG) $(PYTHON_SOURCES)
 	$(VENV)/mypy --strict --config-file $(PYTHON_CONFIG) $(PYTHON_SOURCES)
 	$(VENV)/shellcheck $(SHELL_SOURCES)
+	$(NODE_BIN)/prettier --check tests/node
+	$(NODE_BIN)/eslint --config tests/node/eslint.config.js tests/node
+	$(NODE_BIN)/tsc --project tests/node
 
 test-unit: tools
 	$(CARGO) test --locked --lib

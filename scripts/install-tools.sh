@@ -7,6 +7,7 @@ cd "$(dirname "$0")/.."
 tools=${EVENTHUB_CAPTURE_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/eventhub-capture}
 azurite=azurite@3.35.0
 requirements=tests/python/requirements.txt
+node_project=tests/node
 
 need() {
   command -v "$1" >/dev/null && return
@@ -29,3 +30,14 @@ if ! cmp -s "$tools/venv/requirements.txt" "$requirements"; then
   "$tools/venv/bin/pip" install --quiet --disable-pip-version-check --requirement "$requirements"
   cp "$requirements" "$tools/venv/requirements.txt"
 fi
+
+if ! cmp -s "$tools/node/installed" "$node_project/package-lock.json"; then
+  need npm "Node.js 20 or newer"
+  echo "Installing $node_project/package-lock.json in $tools"
+  rm -rf "$tools/node" && mkdir -p "$tools/node"
+  cp "$node_project"/package{,-lock}.json "$tools/node"
+  npm ci --prefix "$tools/node" --include dev --ignore-scripts --no-audit --no-fund --loglevel error
+  cp "$node_project/package-lock.json" "$tools/node/installed"
+fi
+# Node and tsc look for a module's packages only in the folders above it.
+ln -sfn "$(cd "$tools/node" && pwd)/node_modules" "$node_project/node_modules"

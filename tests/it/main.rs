@@ -9,6 +9,7 @@ mod demo;
 mod faults;
 mod generated;
 mod input;
+mod peers;
 mod pod;
 mod sandbox;
 mod support;

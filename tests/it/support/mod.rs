@@ -8,6 +8,7 @@ pub mod http;
 pub mod link_proxy;
 pub mod listener;
 pub mod manifest;
+pub mod node;
 pub mod process;
 pub mod python;
 pub mod rig;
