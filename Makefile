@@ -17,7 +17,7 @@ SHELL_SOURCES := .ci/run $(wildcard scripts/*.sh)
 TEST_THREADS ?= 10
 
 .NOTPARALLEL:
-.PHONY: simulate generate cluster-demo bench bench-operator bench-memory
+.PHONY: simulate generate cluster-demo bench bench-operator bench-memory bench-network
 .PHONY: test-platform
 .PHONY: test tools format lint lint-rust lint-scripts test-unit test-worker test-cluster image image-dev
 
@@ -94,3 +94,7 @@ bench: tools
 bench-memory:
 	$(CARGO) build --locked --release
 	python3 benches/memory.py $(or $(CARGO_TARGET_DIR),target)/release/eventhub-capture
+
+bench-network:
+	$(CARGO) build --locked --release
+	python3 benches/network.py $(or $(CARGO_TARGET_DIR),target)/release/eventhub-capture $(BENCH_FLAGS)

@@ -1,6 +1,7 @@
 """Measures the worker's peak resident memory while it drains a backlog into slow storage.
 
 Each case is one `run --until-caught-up` on 32 partitions, with the whole backlog in one window.
+Links beyond 32 are reattaches, and deliveries beyond the events were sent twice.
 The exit status is 1 if a case exceeds its budget.
 """
 
@@ -50,6 +51,7 @@ def measure(binary: str, case: Case) -> bool:
         with worker(binary, text, "--until-caught-up") as process:
             usage = process.wait()
         peak, seconds = usage.peak_rss_mib, usage.seconds
+        egress = hub.egress()
         storage.shutdown()
 
     sent = sum(events.count * events.partitions for events in case.backlog)
@@ -57,6 +59,7 @@ def measure(binary: str, case: Case) -> bool:
     if storage.archived_events != sent or storage.archive_bytes < sent_bytes:
         raise RuntimeError(f"{case.name}: {storage.archived_events} of {sent} events were archived")
     cells = [case.name, f"{sent:,}", f"{sent_bytes / 1e9:.2f} GB", f"{seconds:.0f} s"]
+    cells += [f"{egress.links:,}", f"{egress.delivered:,}"]
     print("|", " | ".join([*cells, f"{peak:.0f} MiB", f"{case.budget_mib} MiB"]), "|", flush=True)
     return peak <= case.budget_mib
 
@@ -67,7 +70,8 @@ def main() -> None:
     parser.add_argument("--case", action="append", choices=[case.name for case in CASES])
     args = parser.parse_args()
 
-    print("| Case | Events | Backlog | Time | Peak RSS | Budget |\n|---|--:|--:|--:|--:|--:|")
+    print("| Case | Events | Backlog | Time | Links | Delivered | Peak RSS | Budget |")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|")
     chosen = [case for case in CASES if not args.case or case.name in args.case]
     sys.stdout.flush()
     # Two at a time, as they mostly wait. Each gets a fresh process because a child's peak RSS

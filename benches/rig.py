@@ -26,17 +26,29 @@ class Events:
     partitions: int
 
 
+def fetch(method: str, url: str, body: object = None) -> bytes:
+    data = None if body is None else json.dumps(body).encode()
+    request = urllib.request.Request(url, data, {"Content-Type": "application/json"}, method=method)
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as reply:
+        return bytes(reply.read())
+
+
+@dataclass(frozen=True)
+class Egress:
+    """Since the hub started. Links count if they were to a partition, and events each time."""
+
+    links: int
+    delivered: int
+
+
 @dataclass(frozen=True)
 class Hub:
     connection_string: str
+    port: int
     control: str
 
     def call(self, method: str, path: str, body: object = None) -> bytes:
-        data = None if body is None else json.dumps(body).encode()
-        headers = {"Content-Type": "application/json"}
-        request = urllib.request.Request(self.control + path, data, headers, method=method)
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as reply:
-            return bytes(reply.read())
+        return fetch(method, self.control + path, body)
 
     def fill(self, backlog: list[Events]) -> None:
         """Gives each stretch one minute of the last full hour."""
@@ -58,6 +70,13 @@ class Hub:
     def partitions(self) -> list[dict[str, Any]]:
         return list(json.loads(self.call("GET", "/stats"))["hubs"]["telemetry"]["partitions"])
 
+    def egress(self) -> Egress:
+        partitions = self.partitions()
+        return Egress(
+            links=sum(partition["linksOpened"] for partition in partitions),
+            delivered=sum(partition["delivered"] for partition in partitions),
+        )
+
 
 @contextmanager
 def sandbox(binary: str, partitions: int) -> Iterator[Hub]:
@@ -71,7 +90,8 @@ def sandbox(binary: str, partitions: int) -> Iterator[Hub]:
             while "connection string" not in announced:
                 name, value = process.stdout.readline().strip().split(": ", 1)
                 announced[name] = value
-            yield Hub(announced["connection string"], announced["control"])
+            port = int(announced["amqp"].rpartition(":")[2])
+            yield Hub(announced["connection string"], port, announced["control"])
         finally:
             process.kill()
 
@@ -108,6 +128,10 @@ class Process:
     def rss_mib(self) -> float:
         pages = int(Path(f"/proc/{self.id}/statm").read_text().split()[1])
         return pages * os.sysconf("SC_PAGE_SIZE") / KIB / KIB
+
+    def require_running(self) -> None:
+        if os.waitid(os.P_PID, self.id, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+            raise RuntimeError(f"{self.name} has ended")
 
     def stop(self) -> Usage:
         os.kill(self.id, signal.SIGTERM)

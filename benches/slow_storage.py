@@ -50,6 +50,19 @@ class SlowStorage(ThreadingHTTPServer):
             int(blob.metadata.get("x-ms-meta-eventcount", 0)) for blob in self.blobs.values()
         )
 
+    @property
+    def events_passed(self) -> int:
+        """Up to the last archived one of each partition, whether archived or not."""
+        ends: dict[str, int] = {}
+        for metadata in (blob.metadata for blob in self.blobs.values()):
+            if int(metadata.get("x-ms-meta-eventcount", 0)):
+                partition, last = (
+                    metadata["x-ms-meta-partition"],
+                    metadata["x-ms-meta-lastsequence"],
+                )
+                ends[partition] = max(ends.get(partition, 0), int(last) + 1)
+        return sum(ends.values())
+
     def answer(self, method: str, target: str, headers: Message, body: bytes) -> Reply:
         url = urlsplit(target)
         query, blob = parse_qs(url.query), self.blobs.get(url.path)
