@@ -17,7 +17,7 @@ SHELL_SOURCES := .ci/run $(wildcard scripts/*.sh)
 TEST_THREADS ?= 10
 
 .NOTPARALLEL:
-.PHONY: simulate generate cluster-demo bench bench-operator bench-memory bench-network
+.PHONY: fuzz simulate generate cluster-demo bench bench-operator bench-memory bench-network
 .PHONY: test-platform
 .PHONY: test tools format lint lint-rust lint-scripts test-unit test-worker test-cluster image image-dev
 
@@ -28,6 +28,7 @@ tools:
 
 format: tools
 	$(CARGO) fmt
+	$(CARGO) fmt --manifest-path fuzz/Cargo.toml
 	$(VENV)/ruff format --config $(PYTHON_CONFIG) $(PYTHON_SOURCES)
 	$(NODE_BIN)/prettier --log-level warn --write tests/node
 
@@ -36,6 +37,9 @@ lint: lint-scripts lint-rust
 lint-rust:
 	$(CARGO) fmt --check
 	$(CARGO) clippy --locked --all-targets -- -D warnings
+	$(CARGO) fmt --check --manifest-path fuzz/Cargo.toml
+	$(CARGO) clippy --locked --manifest-path fuzz/Cargo.toml --no-default-features \
+		--target-dir $(or $(CARGO_TARGET_DIR),target) -- -D warnings
 
 lint-scripts: tools
 	$(VENV)/ruff format --check --config $(PYTHON_CONFIG) $(PYTHON_SOURCES)
@@ -62,6 +66,15 @@ test-cluster: tools
 SEEDS ?= 0..1000000
 simulate:
 	SIMULATION_SEEDS=$(SEEDS) $(CARGO) test --locked --release --lib -- no_seed_breaks --nocapture
+
+# With no unsafe code there is nothing for a sanitizer to find, so stable Rust will do.
+FUZZ_SECONDS ?= 300
+fuzz:
+	$(CARGO) install --locked --root $(EVENTHUB_CAPTURE_TOOLS)/fuzz cargo-fuzz@0.13.2
+	for target in frames sections; do \
+		$(EVENTHUB_CAPTURE_TOOLS)/fuzz/bin/cargo-fuzz run --sanitizer none --debug-assertions $$target \
+			-- -max_total_time=$(FUZZ_SECONDS) -timeout=2 -rss_limit_mb=512 || exit; \
+	done
 
 # The chart, an example and its changing status on a throwaway cluster. Needs root and micromamba.
 cluster-demo: tools

@@ -129,8 +129,7 @@ def keys() -> list[Case]:
         key("an empty key", "", ""),
         key("a key of bytes", "né".encode(), "né"),
         key("a key that is not UTF-8", b"\xff\x00", "0xff00"),
-        # The SDK fails to write it as a string, and writes its own note of the type, a map.
-        key("a number as a key", 1, '{"TYPE":"STRING","VALUE":1}'),
+        key("a number as a key", 1, "1"),
         Case(
             "a number as an annotation's key",
             annotated(annotations={7: "v"}),
