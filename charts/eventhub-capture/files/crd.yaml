@@ -337,7 +337,7 @@ spec:
                     default: Amqp
                     description: >-
                       Amqp uses port 5671. AmqpWebSockets uses port 443, for networks where that one
-                      is closed. Neither goes through an HTTP proxy.
+                      is closed. Only AmqpWebSockets goes through an HTTPS proxy.
                     enum:
                     - Amqp
                     - AmqpWebSockets

@@ -37,7 +37,8 @@ impl Allowance {
         }
         Self {
             period,
-            spacing: period / calls,
+            // A little short, since timers run late and the places set the limit.
+            spacing: period / calls * 7 / 8,
             next_call: now,
             has_place: false,
             places,
