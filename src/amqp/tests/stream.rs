@@ -20,7 +20,7 @@ fn two_links() -> Peer {
 }
 
 fn stream(frames: &[(u16, bool, Vec<u8>)]) -> Vec<u8> {
-    let heartbeat = vec![0, 0, 0, 8, 2, 0, 0, 0];
+    let heartbeat = [0, 0, 0, 8, 2, 0, 0, 0];
     let frames = frames
         .iter()
         .zip(0..)
