@@ -2,7 +2,7 @@
 //! held in memory.
 
 use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use bytes::Bytes;
 use tokio_util::task::AbortOnDropHandle;
@@ -34,6 +34,7 @@ pub(super) struct File {
     staged_bytes: u64,
     /// The previous block goes up while this one fills.
     upload: Option<AbortOnDropHandle<Result<(), Halt>>>,
+    uploading: Weak<Bytes>,
 }
 
 /// All staged, and ready to commit.
@@ -59,6 +60,7 @@ impl File {
             staged_blocks: 0,
             staged_bytes: 0,
             upload: None,
+            uploading: Weak::new(),
             cx,
         }
     }
@@ -172,8 +174,14 @@ impl File {
     }
 
     async fn stage(&mut self) -> Result<(), Halt> {
+        // While storage is the slower, two buffers take turns. Fresh ones would fragment the heap.
+        let previous = self.uploading.upgrade();
         self.await_upload().await?;
-        let data = Bytes::from(std::mem::take(&mut self.block));
+        let spare = previous.and_then(|sent| Arc::into_inner(sent)?.try_into_mut().ok());
+        let mut spare = spare.map(Vec::from).unwrap_or_default();
+        spare.clear();
+        let data = Arc::new(Bytes::from(std::mem::replace(&mut self.block, spare)));
+        self.uploading = Arc::downgrade(&data);
         let id = BlockId {
             nonce: self.nonce,
             index: self.staged_blocks,
@@ -193,9 +201,9 @@ impl File {
     }
 }
 
-async fn upload(cx: Arc<Context>, name: String, id: BlockId, data: Bytes) -> Result<(), Halt> {
+async fn upload(cx: Arc<Context>, name: String, id: BlockId, data: Arc<Bytes>) -> Result<(), Halt> {
     let attempt = || async {
-        match cx.store.stage(&name, id, data.clone()).await {
+        match cx.store.stage(&name, id, Bytes::clone(&data)).await {
             Ok(()) => Ok(Ok(())),
             Err(WriteError::Rejected) => Ok(Err(Halt::Stalled(name_conflict(&name)))),
             Err(WriteError::Fault(fault)) => Err(fault),

@@ -31,6 +31,17 @@ impl Column {
         self.values.extend_from_slice(bytes);
     }
 
+    /// Keeps room for a row group like the last, which saves growing it again, and for no more.
+    pub fn clear(&mut self) {
+        fn clear<T>(buffer: &mut Vec<T>) {
+            buffer.shrink_to(2 * buffer.len());
+            buffer.clear();
+        }
+        clear(&mut self.repetitions);
+        clear(&mut self.definitions);
+        clear(&mut self.values);
+    }
+
     pub fn repeats(&self) -> bool {
         self.repetitions.get(self.levels_read) == Some(&1)
     }

@@ -42,11 +42,14 @@ impl ParquetEncoder {
             Some(writer) => writer,
             none => none.insert(new_writer()?),
         };
+        // It writes straight into the block, which has room made for it first.
+        out.reserve_exact(self.weight + self.weight / 16);
+        std::mem::swap(writer.inner_mut(), out);
         if std::mem::take(&mut self.weight) > 0 {
             let mut group = writer.next_row_group()?;
             for column in self.rows.columns() {
                 if let Some(mut leaf) = group.next_column()? {
-                    write_column(leaf.untyped(), std::mem::take(column))?;
+                    write_column(leaf.untyped(), column)?;
                     leaf.close()?;
                 }
             }
@@ -56,9 +59,7 @@ impl ParquetEncoder {
             writer.finish()?;
         }
         writer.flush()?;
-        let written = std::mem::take(writer.inner_mut());
-        out.reserve_exact(written.len());
-        out.extend_from_slice(&written);
+        std::mem::swap(writer.inner_mut(), out);
         Ok(())
     }
 }
@@ -105,7 +106,8 @@ fn new_writer() -> Result<SerializedFileWriter<Vec<u8>>> {
     SerializedFileWriter::new(Vec::new(), SCHEMA.root_schema_ptr(), Arc::new(properties))
 }
 
-fn write_column(writer: &mut ColumnWriter, column: Column) -> Result<usize> {
+/// Empties the column.
+fn write_column(writer: &mut ColumnWriter, column: &mut Column) -> Result<()> {
     let (definitions, repetitions) = (Some(&*column.definitions), Some(&*column.repetitions));
     let numbers = column.values.as_chunks().0.iter().copied();
     match writer {
@@ -118,14 +120,20 @@ fn write_column(writer: &mut ColumnWriter, column: Column) -> Result<usize> {
             writer.write_batch(&values, definitions, repetitions)
         }
         ColumnWriter::ByteArrayColumnWriter(writer) => {
-            let (mut rest, mut values) = (bytes::Bytes::from(column.values), Vec::new());
+            let all = bytes::Bytes::from(std::mem::take(&mut column.values));
+            let (mut rest, mut values) = (all.clone(), Vec::new());
             while let Ok(length) = bytes::Buf::try_get_u32_le(&mut rest) {
                 values.push(ByteArray::from(rest.split_to(length as usize)));
             }
-            writer.write_batch(&values, definitions, repetitions)
+            let written = writer.write_batch(&values, definitions, repetitions);
+            drop((rest, values));
+            column.values = all.try_into_mut().map(Vec::from).unwrap_or_default();
+            written
         }
         _ => unreachable!("the schema has no other type"),
-    }
+    }?;
+    column.clear();
+    Ok(())
 }
 
 #[cfg(test)]
