@@ -1,8 +1,5 @@
 use rustix::process::{Resource, getrlimit, setrlimit};
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> std::process::ExitCode {
     // With huge pages, part-used buffers count in full, which takes a worker past its memory limit.
     #[cfg(target_os = "linux")]

@@ -50,7 +50,7 @@ impl Budget {
     /// for events that turn out larger than those before them.
     pub(super) fn share(&self) -> usize {
         let links = self.busy_links.max(self.busy_links_before).max(1);
-        (self.limit / 4 / links).min(LARGEST_SHARE)
+        (self.limit / 6 / links).min(LARGEST_SHARE)
     }
 
     /// `counted` is the link's own note of the period in which it was last counted.

@@ -67,6 +67,11 @@ impl Meter {
         self.trusted = MOST.min(self.trusted + 8);
     }
 
+    /// What the largest grant comes to. Keeping more than that waiting would gain nothing.
+    pub fn most_bytes(&self) -> usize {
+        (self.bytes / self.frames * f64::from(MOST)) as usize
+    }
+
     /// About as much as fills `bytes`, and something if there is any room at all.
     pub fn grant(&self, bytes: usize) -> Grant {
         let fitting =

@@ -362,7 +362,7 @@ impl Session {
         if self.last_frame.is_some() {
             budget.note_busy(&mut self.counted_busy, now);
         }
-        let share = budget.share().max(1);
+        let share = budget.share().min(self.meter.most_bytes()).max(1);
         let full = self.meter.grant(share);
         let wanted = match self.inbox.is_in_message() && budget.is_crowded() {
             true if has_turn => Grant {

@@ -96,6 +96,15 @@ fn a_link_that_nobody_takes_from_stops_no_other() {
 }
 
 #[test]
+fn small_events_that_nobody_takes_stop_at_about_a_thousand() {
+    let mut peer = Peer::open(85 * MIB, 0);
+    let channel = peer.attach(repeat_n(1000, 20_000));
+    while peer.round_trip() > 0 {}
+    let waiting = peer.take(channel).unwrap().len();
+    assert!((700..1500).contains(&waiting), "{waiting}");
+}
+
+#[test]
 fn a_stalled_link_is_given_up_only_if_others_need_its_memory() {
     for (bytes, expected) in [(MIB / 2, Ok(1)), (2 * MIB, Err(Ending::GivenUp))] {
         let mut peer = Peer::open(MIB, 0);
