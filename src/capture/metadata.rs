@@ -63,7 +63,10 @@ pub(super) fn span_of(metadata: &Metadata) -> Option<Span> {
 pub(super) fn missing(intended: Span, written: Option<Span>) -> Vec<RangeInclusive<i64>> {
     let whole = intended.first_sequence..=intended.last_sequence;
     match written {
-        Some(span) if span.count >= intended.count => Vec::new(),
+        // A stored intent may count fewer than its span now yields, having stepped over some.
+        Some(span) if span.count >= intended.count && span.first_sequence <= *whole.start() => {
+            Vec::new()
+        }
         Some(span) if span.last_sequence.abs_diff(span.first_sequence) < span.count => {
             let head = intended.first_sequence..=span.first_sequence.saturating_sub(1);
             let tail = span.last_sequence.saturating_add(1)..=intended.last_sequence;

@@ -111,6 +111,38 @@ fn what_survives_of_an_interrupted_file_is_written() {
     assert_eq!(rig.container.audit().runs(0), [(0, 99), (150, 199)]);
 }
 
+/// Earlier versions stepped over events that they could not decode, and noted that in the intent.
+#[test]
+fn an_event_that_a_stored_intent_gave_up_is_archived_when_its_file_is_written_again() {
+    let mut rig = Rig::new(1);
+    let sent = now_ms() - 60_000;
+    rig.backlog(10, 100, sent..sent);
+    let proxy = rig.proxy_storage();
+    let gate = proxy.hold(Moment::Before, Step::Commit);
+    let mut worker = rig.start();
+    gate.wait_reached();
+    worker.signal("KILL");
+    worker.wait();
+    let (state, name) = rig.checkpoint(0);
+    let mut stored: Value = serde_json::from_slice(&state.get(&name).unwrap()).unwrap();
+    let time = &stored["hubCreatedTime"];
+    stored["pending"]["losses"] = json!([{
+        "cause": "Undecodable",
+        "firstSequence": 5,
+        "lastSequence": 5,
+        "detectedTime": time,
+        "hubCreatedTime": time,
+    }]);
+    stored["pending"]["events"]["count"] = json!(9);
+    state.put(&name, stored.to_string().as_bytes());
+    rig.expire(0, 0);
+
+    rig.catch_up();
+
+    assert_eq!(rig.container.audit().runs(0), [(1, 9)]);
+    assert_eq!(recorded_losses(&rig), json!([["Expired", 0, 0]]));
+}
+
 fn compacted() -> Rig {
     let rig = Rig::new(1);
     rig.send(100);
