@@ -2,7 +2,7 @@
 //! held in memory.
 
 use std::io;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use bytes::Bytes;
 use tokio_util::task::AbortOnDropHandle;
@@ -32,9 +32,8 @@ pub(super) struct File {
     nonce: u128,
     staged_blocks: u32,
     staged_bytes: u64,
-    /// The previous block goes up while this one fills.
+    /// The previous block goes up while the first half of this one fills.
     upload: Option<AbortOnDropHandle<Result<(), Halt>>>,
-    uploading: Weak<Bytes>,
 }
 
 /// All staged, and ready to commit.
@@ -60,7 +59,6 @@ impl File {
             staged_blocks: 0,
             staged_bytes: 0,
             upload: None,
-            uploading: Weak::new(),
             cx,
         }
     }
@@ -109,6 +107,9 @@ impl File {
         }
         drop(event);
         if encoder.is_full() {
+            if self.block.len() >= self.block_bytes / 2 {
+                self.await_upload().await?;
+            }
             self.encode(|encoder, block| encoder.drain(block)).await?;
             if self.block.len() >= self.block_bytes {
                 self.stage().await?;
@@ -150,9 +151,9 @@ impl File {
         let mut block = std::mem::take(&mut self.block);
         if !block.is_empty() || self.staged_blocks > 0 {
             // Doubling would copy the block again and again, and overshoot the share.
-            block.reserve_exact(
-                (self.block_bytes + self.block_bytes / 8).saturating_sub(block.len()),
-            );
+            let is_uploading = self.upload.as_ref().is_some_and(|it| !it.is_finished());
+            let room = self.block_bytes / if is_uploading { 2 } else { 1 } + self.block_bytes / 8;
+            block.reserve_exact(room.saturating_sub(block.len()));
         }
         let work = move || step(encoder.as_mut(), &mut block).map(|()| (encoder, block));
         let done = if self.compresses && self.cx.use_threads {
@@ -174,14 +175,8 @@ impl File {
     }
 
     async fn stage(&mut self) -> Result<(), Halt> {
-        // While storage is the slower, two buffers take turns. Fresh ones would fragment the heap.
-        let previous = self.uploading.upgrade();
         self.await_upload().await?;
-        let spare = previous.and_then(|sent| Arc::into_inner(sent)?.try_into_mut().ok());
-        let mut spare = spare.map(Vec::from).unwrap_or_default();
-        spare.clear();
-        let data = Arc::new(Bytes::from(std::mem::replace(&mut self.block, spare)));
-        self.uploading = Arc::downgrade(&data);
+        let data = Bytes::from(std::mem::take(&mut self.block));
         let id = BlockId {
             nonce: self.nonce,
             index: self.staged_blocks,
@@ -201,9 +196,9 @@ impl File {
     }
 }
 
-async fn upload(cx: Arc<Context>, name: String, id: BlockId, data: Arc<Bytes>) -> Result<(), Halt> {
+async fn upload(cx: Arc<Context>, name: String, id: BlockId, data: Bytes) -> Result<(), Halt> {
     let attempt = || async {
-        match cx.store.stage(&name, id, Bytes::clone(&data)).await {
+        match cx.store.stage(&name, id, data.clone()).await {
             Ok(()) => Ok(Ok(())),
             Err(WriteError::Rejected) => Ok(Err(Halt::Stalled(name_conflict(&name)))),
             Err(WriteError::Fault(fault)) => Err(fault),

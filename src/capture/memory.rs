@@ -7,7 +7,7 @@ const SMALLEST_BLOCK: usize = 128 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Share {
-    /// One block is filled while another is uploaded.
+    /// Half of one is filled while another is uploaded.
     pub block_bytes: usize,
 }
 
