@@ -1,5 +1,5 @@
 //! The floor of `make bench`: Microsoft's client reads each partition and discards the events, with
-//! the worker's allocator, runtime and one connection per partition.
+//! mimalloc, the worker's runtime and one connection per partition.
 
 use anyhow::Context;
 use azure_messaging_eventhubs::{
