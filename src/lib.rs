@@ -8,16 +8,13 @@ mod amqp;
 mod archive;
 mod azure;
 mod capture;
-mod worker;
-
 mod cli;
-
+mod fault;
 mod operator;
-
 mod protocol;
-
 mod sandbox;
-
+mod storage;
 mod throughput;
+mod worker;
 
 pub use cli::main;

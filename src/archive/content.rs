@@ -5,10 +5,10 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use super::reader::Failure;
-use super::{CHUNK_BYTES, Entry, Shelf};
+use crate::storage::{ArchiveReader, CHUNK_BYTES, Entry};
 
-pub(super) struct Content {
-    shelf: Arc<dyn Shelf>,
+pub(super) struct FileBytes {
+    archive: Arc<dyn ArchiveReader>,
     pub entry: Entry,
     /// With its offset.
     chunk: Option<(u64, Bytes)>,
@@ -18,10 +18,10 @@ pub(super) struct Content {
     pub position: u64,
 }
 
-impl Content {
-    pub fn new(shelf: Arc<dyn Shelf>, entry: Entry) -> Self {
+impl FileBytes {
+    pub fn new(archive: Arc<dyn ArchiveReader>, entry: Entry) -> Self {
         Self {
-            shelf,
+            archive,
             entry,
             chunk: None,
             digest: fast_md5::Md5::new(),
@@ -68,7 +68,7 @@ impl Content {
     }
 
     async fn fetch(&mut self, start: u64) -> Result<Bytes, Failure> {
-        let chunk = self.shelf.read(&self.entry.name, start).await;
+        let chunk = self.archive.read(&self.entry.name, start).await;
         let chunk = chunk.map_err(Failure::Storage)?;
         if chunk.len() as u64 != CHUNK_BYTES.min(self.entry.bytes - start) {
             return Err("its size changed while it was read".into());
@@ -79,7 +79,7 @@ impl Content {
             if self.digested == self.entry.bytes
                 && std::mem::replace(&mut self.digest, fast_md5::Md5::new()).finalize() != expected
             {
-                return Err("it does not match its Content-MD5".into());
+                return Err("it does not match its FileBytes-MD5".into());
             }
         }
         Ok(chunk)

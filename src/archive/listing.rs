@@ -10,8 +10,10 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
+use super::NameFormat;
 use super::pattern::{Pattern, Stamp, stamp};
-use super::{Depth, Entry, NameFormat, Shelf};
+use crate::fault::Fault;
+use crate::storage::{ArchiveReader, Depth, Entry};
 
 /// An hour's files are few enough to list in one go, where its folders would take a call each.
 const AN_HOUR: Stamp = 9999;
@@ -33,7 +35,7 @@ pub(crate) enum Order {
 }
 
 pub(crate) struct Listing {
-    shelf: Arc<dyn Shelf>,
+    archive: Arc<dyn ArchiveReader>,
     pattern: Pattern,
     partition: Option<String>,
     times: RangeInclusive<Stamp>,
@@ -45,14 +47,14 @@ pub(crate) struct Listing {
 impl Listing {
     /// The files of one partition, or of all, whose names' times are in `times`, to the second.
     pub fn new(
-        shelf: Arc<dyn Shelf>,
+        archive: Arc<dyn ArchiveReader>,
         format: &NameFormat,
         partition: Option<&str>,
         times: RangeInclusive<Timestamp>,
         order: Order,
     ) -> Self {
         let mut listing = Self {
-            shelf,
+            archive,
             pattern: format.pattern(partition),
             partition: partition.map(Into::into),
             times: stamp(*times.start())..=stamp(*times.end()),
@@ -64,7 +66,7 @@ impl Listing {
     }
 
     /// After an error, or being cancelled, it may be called again and misses nothing.
-    pub async fn next(&mut self) -> anyhow::Result<Option<ArchivedFile>> {
+    pub async fn next(&mut self) -> Result<Option<ArchivedFile>, Fault> {
         while let Some((key, file)) = self.queue.first_key_value() {
             let key = key.clone();
             if file.is_some() {
@@ -82,14 +84,14 @@ impl Listing {
         Ok(None)
     }
 
-    async fn open(&self, prefix: &str) -> anyhow::Result<(Vec<Entry>, Vec<String>)> {
+    async fn open(&self, prefix: &str) -> Result<(Vec<Entry>, Vec<String>), Fault> {
         let depth = match self.pattern.times(prefix) {
             Some(times) if times.end() - times.start() <= AN_HOUR => Depth::All,
             _ => Depth::Level,
         };
         let (mut files, mut folders, mut marker) = (Vec::new(), Vec::new(), None);
         loop {
-            let page = self.shelf.list(prefix, depth, marker.as_deref()).await?;
+            let page = self.archive.list(prefix, depth, marker.as_deref()).await?;
             files.extend(page.files);
             folders.extend(page.folders);
             marker = page.more;

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Context, bail};
 use walkdir::WalkDir;
 
-use super::{ArchivedFile, Encoding, Entry, NameFormat};
+use super::{ArchivedFile, Encoding, NameFormat};
+use crate::storage::Entry;
 
 /// Entries are named by their absolute paths.
 #[derive(Default)]

@@ -5,7 +5,6 @@ mod avro;
 mod content;
 mod encoder;
 mod event;
-mod folder;
 mod json_lines;
 mod listing;
 mod local;
@@ -14,18 +13,15 @@ mod parquet;
 mod pattern;
 mod reader;
 mod scan;
-mod shelf;
 #[cfg(test)]
 pub(crate) mod tests;
 
 pub(crate) use avro::read_avro;
 pub(crate) use encoder::{Encoder, Encoding};
 pub(crate) use event::{Event, Properties, UNDECODED, Value};
-pub(crate) use folder::Folder;
 pub(crate) use json_lines::write_json_line;
 pub(crate) use listing::{ArchivedFile, Listing, Order};
 pub(crate) use local::LocalFiles;
 pub(crate) use name::NameFormat;
 pub(crate) use reader::{FileReader, ReadError};
 pub(crate) use scan::{Files, Found, Scan, Span};
-pub(crate) use shelf::{CHUNK_BYTES, Depth, Entry, Page, Shelf};

@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use super::avro::AvroDecoder;
-use super::content::Content;
+use super::content::FileBytes;
 use super::parquet::ParquetDecoder;
-use super::{Encoding, Entry, Event, Shelf, json_lines};
+use super::{Encoding, Event, json_lines};
+use crate::fault::Fault;
+use crate::storage::{ArchiveReader, Entry};
 
 /// Above the 20 MB of the largest event that any hub takes.
 pub(super) const LARGEST_EVENT: usize = 32 << 20;
@@ -16,15 +18,15 @@ pub(super) const MOST_PROPERTIES: usize = 1 << 20;
 pub(crate) enum ReadError {
     #[error("{} is damaged: {how}. Restore it, or move it out of the archive", name.escape_debug())]
     Damaged { name: String, how: String },
-    /// What the shelf said.
+
     #[error(transparent)]
-    Storage(anyhow::Error),
+    Storage(Fault),
 }
 
 /// A [`ReadError`] that has yet to get its file's name.
 pub(super) enum Failure {
     Damaged(String),
-    Storage(anyhow::Error),
+    Storage(Fault),
 }
 
 impl Failure {
@@ -50,14 +52,14 @@ enum Decoder {
 }
 
 pub(crate) struct FileReader {
-    content: Content,
+    content: FileBytes,
     decoder: Option<Decoder>,
 }
 
 impl FileReader {
-    pub fn new(shelf: Arc<dyn Shelf>, entry: Entry) -> Self {
+    pub fn new(archive: Arc<dyn ArchiveReader>, entry: Entry) -> Self {
         Self {
-            content: Content::new(shelf, entry),
+            content: FileBytes::new(archive, entry),
             decoder: None,
         }
     }
@@ -88,7 +90,7 @@ impl FileReader {
 }
 
 /// By the extension or, where a file has none of ours, by its first byte.
-async fn open(content: &mut Content) -> Result<Decoder, Failure> {
+async fn open(content: &mut FileBytes) -> Result<Decoder, Failure> {
     let by_name = Encoding::of_name(&content.entry.name);
     let encoding = by_name.unwrap_or(match content.peek().await?.first() {
         Some(b'P') => Encoding::Parquet,

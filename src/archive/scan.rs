@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{ArchivedFile, Entry, Event, FileReader, Listing, ReadError, Shelf};
+use super::{ArchivedFile, Event, FileReader, Listing, ReadError};
+use crate::fault::Fault;
+use crate::storage::{ArchiveReader, Entry};
 
 /// No file's name is further than this from its events, late ones aside.
 const LONGEST_WINDOW: SignedDuration = SignedDuration::from_hours(1);
@@ -59,7 +61,7 @@ impl Found {
 }
 
 pub(crate) struct Scan {
-    shelf: Arc<dyn Shelf>,
+    archive: Arc<dyn ArchiveReader>,
     span: Span,
     /// No two have a partition in common.
     sources: VecDeque<Files>,
@@ -76,9 +78,14 @@ pub(crate) struct Scan {
 }
 
 impl Scan {
-    pub fn new(shelf: Arc<dyn Shelf>, span: Span, sources: Vec<Files>, loose: Vec<Entry>) -> Self {
+    pub fn new(
+        archive: Arc<dyn ArchiveReader>,
+        span: Span,
+        sources: Vec<Files>,
+        loose: Vec<Entry>,
+    ) -> Self {
         Self {
-            shelf,
+            archive,
             span,
             sources: sources.into(),
             loose: loose.into(),
@@ -91,14 +98,14 @@ impl Scan {
     }
 
     /// The same archive always gives the same order, which within a partition is that of time.
-    pub async fn next_file(&mut self) -> anyhow::Result<Option<Found>> {
+    pub async fn next_file(&mut self) -> Result<Option<Found>, Fault> {
         self.deciding = None;
         let found = match self.next_archived().await? {
             Some(file) => Some(Found::Archived(file)),
             None => self.loose.pop_front().map(Found::Loose),
         };
         let entry = found.as_ref().map(|found| found.entry().clone());
-        self.reader = entry.map(|entry| FileReader::new(self.shelf.clone(), entry));
+        self.reader = entry.map(|entry| FileReader::new(self.archive.clone(), entry));
         Ok(found)
     }
 
@@ -128,7 +135,7 @@ impl Scan {
         }
     }
 
-    async fn next_archived(&mut self) -> anyhow::Result<Option<ArchivedFile>> {
+    async fn next_archived(&mut self) -> Result<Option<ArchivedFile>, Fault> {
         loop {
             if let Some(file) = self.ready.pop_front() {
                 if !self.span.is_over_at(file.time) {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Identity, Secret};
-use crate::capture::Fault;
+use crate::fault::Fault;
 
 #[derive(Clone)]
 pub(crate) enum Access {

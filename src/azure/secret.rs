@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::connection_string::HubConnection;
-use crate::capture::{Fault, Reason};
+use crate::fault::{Fault, Reason};
 
 /// One key of a Kubernetes Secret. It has no `Debug`, so that it can't be logged.
 #[derive(Clone)]

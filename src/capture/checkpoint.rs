@@ -4,11 +4,12 @@ use bytes::Bytes;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::Loss;
 use super::outbox::Outbox;
 use super::position::Position;
 use super::window::Window;
-use super::{Fault, Loss, Reason};
 use crate::archive::Encoding;
+use crate::fault::{Fault, Reason};
 
 const VERSION: u64 = 1;
 

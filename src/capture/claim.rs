@@ -5,13 +5,15 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::checkpoint::{self, Checkpoint, Owner};
+use super::checkpoint::{Checkpoint, Owner};
 use super::context::Context;
-use super::fault::Halt;
+use super::halt::Halt;
 use super::ledger::{Ledger, RENEWAL};
 use super::position::Position;
 use super::progress::Activity;
-use super::{Fault, Reason, Start, Version, takeover};
+use super::{Start, checkpoint, takeover};
+use crate::fault::{Fault, Reason};
+use crate::storage::Version;
 
 const POLL: Duration = Duration::from_secs(3);
 /// By our own clock, how long a checkpoint must stand still before its owner counts as dead.
@@ -70,7 +72,7 @@ impl Claimant {
 
     async fn load(&self) -> Result<(Checkpoint, Option<Version>), Fault> {
         let (cx, partition) = (&self.cx, &self.cx.partition);
-        match cx.store.read_checkpoint(partition).await? {
+        match cx.storage.read_checkpoint(partition).await? {
             Some((content, version)) => {
                 Ok((Checkpoint::decode(&content, partition)?, Some(version)))
             }

@@ -4,14 +4,16 @@ use tokio::time::Instant;
 
 use super::checkpoint::{Pending, Span};
 use super::context::Context;
-use super::fault::Halt;
 use super::file::Sealed;
+use super::halt::Halt;
 use super::ledger::{Advance, Ledger};
 use super::loss::{Cause, Loss};
-use super::metadata::{self, Identity};
-use super::outbox::{self, Notice};
+use super::metadata::Identity;
+use super::outbox::Notice;
 use super::progress::Activity;
-use super::{CommittedFile, Fault, Reason, WriteError};
+use super::{CommittedFile, metadata, outbox};
+use crate::fault::{Fault, Reason};
+use crate::storage::Conditional;
 
 /// What stands under a pending file's name.
 pub(super) struct Written {
@@ -34,22 +36,18 @@ pub(super) async fn commit(
         hub_created,
     };
     let metadata = metadata::describe(&identity, pending, file.events);
-    let attempt = || async {
-        // After a lost reply, the condition rejects the second attempt.
-        match cx
-            .store
+    // After a lost reply, the condition rejects the second attempt.
+    let attempt = || {
+        cx.storage
             .commit(&pending.name, file.content.clone(), &metadata)
-            .await
-        {
-            Ok(()) => Ok(Ok(Written {
-                events: file.events,
-                bytes: file.bytes,
-            })),
-            Err(WriteError::Rejected) => Ok(Err(Halt::Stalled(rejected(&pending.name)))),
-            Err(WriteError::Fault(fault)) => Err(fault),
-        }
     };
-    cx.retry(Activity::Uploading, attempt).await?
+    match cx.retry(Activity::Uploading, attempt).await? {
+        Conditional::Done(()) => Ok(Written {
+            events: file.events,
+            bytes: file.bytes,
+        }),
+        Conditional::Rejected => Err(Halt::Stalled(rejected(&pending.name))),
+    }
 }
 
 /// Once is normal, and goes unreported.
@@ -134,7 +132,7 @@ pub(super) async fn advance(
         .await?;
     if let Some(Written { bytes, .. }) = written {
         let file = CommittedFile {
-            url: cx.store.url(&pending.name),
+            url: cx.storage.url(&pending.name),
             name: pending.name,
             events: events.map_or(0, |span| span.count),
             late_events: observed.late_events,

@@ -11,10 +11,11 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use super::fault::Halt;
+use super::halt::Halt;
 use super::progress::Activity;
-use super::{Announcer, Fault, Observer, Settings, Share, SharedProgress, Source, Store};
-use crate::archive::Shelf;
+use super::{Announcer, Observer, Settings, Share, SharedProgress, Source};
+use crate::fault::Fault;
+use crate::storage::Storage;
 
 /// How often a call is tried once we have been told to stop.
 const LAST_ATTEMPTS: u32 = 3;
@@ -28,9 +29,7 @@ pub(crate) trait Clock: Send + Sync {
 pub(crate) struct Capture {
     pub settings: Settings,
     pub source: Arc<dyn Source>,
-    pub store: Arc<dyn Store>,
-    /// The same files, to read.
-    pub shelf: Arc<dyn Shelf>,
+    pub storage: Arc<dyn Storage>,
     pub announcer: Option<Arc<dyn Announcer>>,
     pub clock: Arc<dyn Clock>,
     pub observer: Arc<dyn Observer>,

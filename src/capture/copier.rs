@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::context::{Context, Trouble};
-use super::fault::Halt;
+use super::halt::Halt;
 use super::ledger::Ledger;
 use super::loss::Cause;
 use super::probe::{Answer, Prober};

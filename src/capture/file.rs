@@ -9,10 +9,11 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::checkpoint::Span;
 use super::context::Context;
-use super::fault::Halt;
+use super::halt::Halt;
 use super::progress::Activity;
-use super::{BlockId, Content, Fault, Reason, WriteError};
 use crate::archive::{Encoder, Encoding, Event};
+use crate::fault::{Fault, Reason};
+use crate::storage::{BlockId, Content};
 
 /// Just under storage's limit for one blob.
 const MOST_BLOCKS: u32 = 49_990;
@@ -197,14 +198,11 @@ impl File {
 }
 
 async fn upload(cx: Arc<Context>, name: String, id: BlockId, data: Bytes) -> Result<(), Halt> {
-    let attempt = || async {
-        match cx.store.stage(&name, id, data.clone()).await {
-            Ok(()) => Ok(Ok(())),
-            Err(WriteError::Rejected) => Ok(Err(Halt::Stalled(name_conflict(&name)))),
-            Err(WriteError::Fault(fault)) => Err(fault),
-        }
-    };
-    cx.retry(Activity::Uploading, attempt).await?
+    let attempt = || cx.storage.stage(&name, id, data.clone());
+    let staged = cx.retry(Activity::Uploading, attempt).await?;
+    staged
+        .done()
+        .ok_or_else(|| Halt::Stalled(name_conflict(&name)))
 }
 
 pub(super) fn name_conflict(name: &str) -> Fault {

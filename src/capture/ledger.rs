@@ -9,12 +9,14 @@ use tokio::time::Instant;
 
 use super::checkpoint::{Checkpoint, Owner};
 use super::context::{Context, Trouble};
-use super::fault::Halt;
-use super::loss::{self, Loss};
+use super::halt::Halt;
+use super::loss;
+use super::loss::Loss;
 use super::outbox::{Notice, Outbox};
 use super::position::Position;
 use super::progress::Activity;
-use super::{Fault, Reason, Version, WriteError};
+use crate::fault::{Fault, Reason};
+use crate::storage::{Conditional, Version};
 
 pub(super) const RENEWAL: Duration = Duration::from_secs(20);
 
@@ -164,15 +166,15 @@ impl Ledger {
         next: &Checkpoint,
         expected: &mut Option<Version>,
     ) -> Result<Option<Version>, Fault> {
-        let (store, partition) = (&self.cx.store, &self.cx.partition);
+        let (store, partition) = (&self.cx.storage, &self.cx.partition);
         let content = next.encode();
         let fault = match store
             .swap_checkpoint(partition, content.clone(), expected.as_ref())
             .await
         {
-            Ok(version) => return Ok(Some(version)),
-            Err(WriteError::Fault(fault)) => fault,
-            Err(WriteError::Rejected) => Fault::new(
+            Ok(Conditional::Done(version)) => return Ok(Some(version)),
+            Err(fault) => fault,
+            Ok(Conditional::Rejected) => Fault::new(
                 Reason::StorageUnreachable,
                 "storage rejected a checkpoint's write. Check that the checkpoint container has no lease or \
                  immutability policy",

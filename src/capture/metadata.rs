@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use jiff::Timestamp;
 
-use super::Metadata;
 use super::checkpoint::{Pending, Span};
+use crate::storage::Metadata;
 
 /// The blob's own identity, apart from the intent.
 pub(super) struct Identity<'a> {

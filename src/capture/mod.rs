@@ -6,12 +6,10 @@
 mod checkpoint;
 mod claim;
 mod commit;
-#[cfg(test)]
-pub(crate) mod conformance;
 mod context;
 mod copier;
-mod fault;
 mod file;
+mod halt;
 mod ingress;
 mod ledger;
 mod loss;
@@ -28,7 +26,6 @@ mod settings;
 #[cfg(test)]
 mod simulation;
 mod source;
-mod store;
 mod summary;
 mod takeover;
 mod window;
@@ -36,7 +33,6 @@ mod writer;
 
 pub(crate) use checkpoint::Trigger;
 pub(crate) use context::{Capture, Clock, backoff};
-pub(crate) use fault::{Fault, Reason};
 pub(crate) use loss::Loss;
 pub(crate) use memory::Share;
 pub(crate) use outbox::{Announcer, Notice};
@@ -44,5 +40,4 @@ pub(crate) use partition::{Outcome, capture_partition};
 pub(crate) use progress::{CommittedFile, Observer, Progress, SharedProgress};
 pub(crate) use settings::{Settings, Start, Until};
 pub(crate) use source::{HubState, Link, LinkEnd, PartitionState, ReadFrom, Source};
-pub(crate) use store::{Blob, BlockId, Content, Metadata, Store, Version, WriteError};
 pub(crate) use summary::Summary;

@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use super::checkpoint::Span;
 use super::context::{Context, Trouble};
-use super::fault::Halt;
+use super::halt::Halt;
 use super::ledger::Ledger;
 use super::progress::Activity;
-use super::{Fault, WriteError};
+use crate::fault::Fault;
 
 const PAGE: usize = 16;
 
@@ -41,7 +41,7 @@ pub(super) struct Outbox {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Page {
+pub(super) struct Page {
     /// Stored like a partition's checkpoint, under this name. It never changes.
     name: String,
     /// In it and in all older pages.
@@ -71,18 +71,12 @@ pub(super) async fn make_room(cx: &Context, ledger: &Ledger) -> Result<(), Halt>
         count: outbox.count(),
     };
     let content = bytes::Bytes::from(serde_json::to_vec(&outbox).map_err(|_| Halt::Recover)?);
-    let write = || async {
-        match cx
-            .store
+    let write = || {
+        cx.storage
             .swap_checkpoint(&page.name, content.clone(), None)
-            .await
-        {
-            Err(WriteError::Fault(fault)) => Err(fault),
-            // Only an earlier attempt of ours can hold that name.
-            Ok(_) | Err(WriteError::Rejected) => Ok(()),
-        }
     };
-    cx.retry(Activity::Uploading, write).await?;
+    // Only an earlier attempt of ours can hold that name, so a rejection is as good.
+    let _ = cx.retry(Activity::Uploading, write).await?;
     ledger
         .amend_outbox(|outbox| {
             *outbox = Outbox {
@@ -116,7 +110,7 @@ pub(super) async fn drain(cx: &Context, ledger: &Ledger) -> Result<(), Fault> {
         let Outbox { notices, older } = ledger.outbox().await;
         if let Some(notice) = notices.first() {
             announcer
-                .announce(&cx.partition, &cx.store.url(&notice.name), notice)
+                .announce(&cx.partition, &cx.storage.url(&notice.name), notice)
                 .await?;
             cx.progress.lock().faults.remove(&Activity::Announcing);
             ledger
@@ -124,7 +118,7 @@ pub(super) async fn drain(cx: &Context, ledger: &Ledger) -> Result<(), Fault> {
                 .await;
         } else if let Some(page) = older {
             // Deleting the pages is how a user gives up on them.
-            let stored = cx.store.read_checkpoint(&page.name).await?;
+            let stored = cx.storage.read_checkpoint(&page.name).await?;
             let loaded: Outbox = stored
                 .and_then(|(content, _)| serde_json::from_slice(&content).ok())
                 .unwrap_or_default();

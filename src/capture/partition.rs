@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::claim::Claimant;
 use super::context::{Capture, Context, Trouble};
 use super::copier::Copier;
-use super::fault::Halt;
+use super::halt::Halt;
 use super::ledger::Ledger;
 use super::probe::Prober;
 use super::progress::Activity;

@@ -8,7 +8,8 @@ use jiff::Timestamp;
 
 use super::ingress::IngressMeter;
 use super::window::Window;
-use super::{Fault, Loss, PartitionState, Trigger};
+use super::{Loss, PartitionState, Trigger};
+use crate::fault::Fault;
 
 /// Hears of things as they happen. It must not block.
 pub(crate) trait Observer: Send + Sync {

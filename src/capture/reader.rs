@@ -7,11 +7,12 @@ use jiff::Timestamp;
 use tokio::time::{Instant, sleep_until};
 
 use super::context::{Context, Trouble};
-use super::fault::Halt;
+use super::halt::Halt;
 use super::probe::{Answer, Answers};
 use super::progress::Activity;
-use super::{Fault, Link, LinkEnd, PartitionState, ReadFrom, Reason};
+use super::{Link, LinkEnd, PartitionState, ReadFrom};
 use crate::archive::Event;
+use crate::fault::{Fault, Reason};
 
 /// How long a link may deliver nothing while the hub has events for it. It doubles with each link
 /// that fails so, because a throttled hub can be this slow over one large event.

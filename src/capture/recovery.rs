@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use super::checkpoint::{Pending, Span};
-use super::commit::{self, Observed, Written};
+use super::commit::{Observed, Written};
 use super::context::Context;
-use super::fault::Halt;
 use super::file::{File, name_conflict};
+use super::halt::Halt;
 use super::ledger::{Advance, Ledger};
 use super::loss::{Cause, Loss};
 use super::probe::Prober;
 use super::progress::Activity;
 use super::reader::{Read, Reader};
-use super::{ReadFrom, metadata};
+use super::{ReadFrom, commit, metadata};
 
 /// Settles any pending file, and moves to the present hub if it has been recreated.
 pub(super) async fn recover(
@@ -56,7 +56,7 @@ async fn settle(
 ) -> Result<(), Halt> {
     let mut observed = Observed::nothing();
     let written = match cx
-        .retry(Activity::Uploading, || cx.store.look_up(&pending.name))
+        .retry(Activity::Uploading, || cx.storage.look_up(&pending.name))
         .await?
     {
         Some(blob) if metadata::fulfils(&blob.metadata, &pending) => Some(Written {

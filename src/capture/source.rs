@@ -6,8 +6,8 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 use tokio::time::Instant;
 
-use super::Fault;
 use crate::archive::Event;
+use crate::fault::Fault;
 
 /// Every call ends in bounded time, and its answer is one that the hub gave after the call began.
 #[async_trait]

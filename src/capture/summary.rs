@@ -2,8 +2,10 @@
 
 use jiff::Timestamp;
 
+use super::Loss;
 use super::checkpoint::Checkpoint;
-use super::{Fault, Loss, Store};
+use crate::fault::Fault;
+use crate::storage::CheckpointStore;
 
 pub(crate) struct Summary {
     pub hub_created: Timestamp,
@@ -13,7 +15,7 @@ pub(crate) struct Summary {
 }
 
 impl Summary {
-    pub async fn read(store: &dyn Store, partition: &str) -> Result<Option<Self>, Fault> {
+    pub async fn read(store: &dyn CheckpointStore, partition: &str) -> Result<Option<Self>, Fault> {
         let Some((content, _)) = store.read_checkpoint(partition).await? else {
             return Ok(None);
         };

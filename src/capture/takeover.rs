@@ -1,6 +1,5 @@
 //! Finds where an existing archive ends: Azure's, or ours after its checkpoint was lost.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
@@ -8,8 +7,10 @@ use tokio::sync::{Mutex, Semaphore};
 
 use super::context::Context;
 use super::position::Position;
-use super::{Fault, LinkEnd, PartitionState, ReadFrom, Reason, Start, metadata};
-use crate::archive::{ArchivedFile, Entry, Event, FileReader, Listing, Order, ReadError};
+use super::{LinkEnd, PartitionState, ReadFrom, Start, metadata};
+use crate::archive::{ArchivedFile, Event, FileReader, Listing, Order, ReadError};
+use crate::fault::{Fault, Reason};
+use crate::storage::Entry;
 
 /// Azure's longest window is 15 minutes, and a file is named for its window's start. So the file
 /// after the newest can appear two windows after that name, and a little later under load.
@@ -40,7 +41,7 @@ pub(super) async fn position(
 ) -> Result<Position, Fault> {
     let all_time = Timestamp::MIN..=Timestamp::MAX;
     let mut files = Listing::new(
-        cx.shelf.clone(),
+        cx.storage.clone(),
         &cx.settings.names,
         Some(&cx.partition),
         all_time,
@@ -103,7 +104,7 @@ async fn last_event(cx: &Context, file: Entry) -> Result<Option<Last>, Fault> {
         return Ok(None);
     }
     let _turn = READERS.acquire().await;
-    let mut events = FileReader::new(Arc::clone(&cx.shelf), file);
+    let mut events = FileReader::new(cx.storage.clone(), file);
     let mut last = None;
     loop {
         match events.next().await {
@@ -116,7 +117,7 @@ async fn last_event(cx: &Context, file: Entry) -> Result<Option<Last>, Fault> {
                 }));
             }
             Err(ReadError::Storage(error)) => return Err(unreadable(error)),
-            Err(damaged) => return Err(unreadable(damaged.into())),
+            Err(damaged) => return Err(end_unknown(&damaged.to_string())),
         }
         tokio::task::coop::consume_budget().await;
     }
@@ -169,12 +170,16 @@ fn continues(last: &Last, state: PartitionState, from_hub: Option<&Event>) -> bo
     }
 }
 
-fn unreadable(error: anyhow::Error) -> Fault {
-    error.downcast().unwrap_or_else(|error| {
-        let message =
-            format!("the archive's end can't be read: {error}, or set spec.start to a Time");
-        Fault::new(Reason::ArchiveMismatch, message)
-    })
+fn unreadable(fault: Fault) -> Fault {
+    match fault.reason {
+        Reason::FileUnreadable => end_unknown(&fault.message),
+        _ => fault,
+    }
+}
+
+fn end_unknown(cause: &str) -> Fault {
+    let message = format!("the archive's end can't be read: {cause}, or set spec.start to a Time");
+    Fault::new(Reason::ArchiveMismatch, message)
 }
 
 fn no_files(cx: &Context) -> Fault {

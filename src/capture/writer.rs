@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::Trigger;
 use super::checkpoint::{Checkpoint, Pending};
-use super::commit::{self, Observed};
+use super::commit::Observed;
 use super::context::Context;
-use super::fault::Halt;
 use super::file::File;
+use super::halt::Halt;
 use super::ledger::{Advance, Ledger};
-use super::loss::{self, Cause, Loss};
+use super::loss::{Cause, Loss};
 use super::position::Position;
 use super::window::Window;
+use super::{Trigger, commit, loss};
 use crate::archive::Event;
 
 pub(super) struct Writer<'a> {

@@ -3,7 +3,7 @@
 //! Values are checked only if the identity is needed, and a worker reports a bad one rather than exit.
 
 use crate::azure::{Cloud, CloudSettings, Credential, Identity, Principal};
-use crate::capture::{Fault, Reason};
+use crate::fault::{Fault, Reason};
 
 #[derive(clap::Args)]
 #[group(id = "entra")]

@@ -10,9 +10,10 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::api::{self, EventHubCapture, EventHubCaptureSpec, SecretKeyRef};
+use crate::api;
+use crate::api::{EventHubCapture, EventHubCaptureSpec, SecretKeyRef};
 use crate::azure::Secret;
-use crate::capture::{Fault, Reason};
+use crate::fault::{Fault, Reason};
 
 /// About what the API server would store.
 const LARGEST: u64 = 1 << 20;

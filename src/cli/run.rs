@@ -8,8 +8,10 @@ use std::sync::Arc;
 use super::manifest::Manifest;
 use super::tuning::Tuning;
 use super::{on_one_thread, signals};
-use crate::capture::{Fault, Reason, Until};
-use crate::worker::{self, Board, Destination, Plan};
+use crate::capture::Until;
+use crate::fault::{Fault, Reason};
+use crate::worker;
+use crate::worker::{Board, Destination, Plan};
 
 #[derive(clap::Args)]
 pub(super) struct Args {

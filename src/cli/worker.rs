@@ -9,11 +9,12 @@ use super::tuning::Tuning;
 use super::{on_one_thread, signals};
 use crate::api::SecretKeyRef;
 use crate::azure::Secret;
-use crate::capture::{Fault, Reason};
+use crate::fault::{Fault, Reason};
 use crate::protocol::{
     DESTINATION_SECRET_DIR, NOTIFICATION_SECRET_DIR, POD_NAME_ENV, SOURCE_SECRET_DIR, WorkerConfig,
 };
-use crate::worker::{self, Board, Destination, Plan};
+use crate::worker;
+use crate::worker::{Board, Destination, Plan};
 
 #[derive(clap::Args)]
 pub(super) struct Args {

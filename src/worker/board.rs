@@ -6,7 +6,8 @@ use jiff::Timestamp;
 use tokio::time::Instant;
 
 use super::metrics::Metrics;
-use crate::capture::{Fault, Progress, SharedProgress};
+use crate::capture::{Progress, SharedProgress};
+use crate::fault::Fault;
 use crate::protocol::{
     BlobReport, Ingress, LossReport, NamespaceReport, PartitionReport, Problem, Report,
     WindowReport,
@@ -67,7 +68,7 @@ impl Board {
 
 fn problem(fault: &Fault) -> Problem {
     Problem {
-        reason: format!("{:?}", fault.reason),
+        reason: fault.reason.name().into(),
         message: fault.message.clone(),
         stalled: fault.reason.needs_person(),
     }
@@ -133,7 +134,7 @@ fn window(progress: &Progress, size_limit: u64, now: Timestamp) -> Option<Window
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::capture::Reason;
+    use crate::fault::Reason;
 
     #[test]
     fn a_worker_that_stands_by_says_so_in_the_operators_word() {

@@ -10,7 +10,8 @@ use tokio::time::Instant;
 
 use super::Board;
 use crate::archive::Event;
-use crate::capture::{Fault, HubState, Link, LinkEnd, PartitionState, ReadFrom, Source};
+use crate::capture::{HubState, Link, LinkEnd, PartitionState, ReadFrom, Source};
+use crate::fault::Fault;
 use crate::throughput::{BYTES_OUT_PER_UNIT, EVENTS_OUT_PER_UNIT};
 
 /// What one throughput unit lets out each second.

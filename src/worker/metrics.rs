@@ -7,7 +7,8 @@ use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
-use crate::capture::{CommittedFile, Fault, Loss};
+use crate::capture::{CommittedFile, Loss};
+use crate::fault::Fault;
 use crate::protocol::{NamespaceReport, PartitionReport, Report};
 
 type Labelled<M> = Family<[(&'static str, String); 1], M>;
@@ -100,7 +101,7 @@ impl Metrics {
 
     pub fn failed(&self, fault: &Fault) {
         self.errors
-            .get_or_create(&[("reason", format!("{:?}", fault.reason))])
+            .get_or_create(&[("reason", fault.reason.name().into())])
             .inc();
     }
 

@@ -4,7 +4,8 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::metrics::Metrics;
-use crate::capture::{CommittedFile, Fault, Reason, Trigger};
+use crate::capture::{CommittedFile, Trigger};
+use crate::fault::{Fault, Reason};
 use crate::protocol::metric_usage::assert_served;
 
 #[test]

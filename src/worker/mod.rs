@@ -2,7 +2,6 @@
 
 mod board;
 mod catch_up;
-mod folder;
 mod http;
 mod journal;
 mod metrics;

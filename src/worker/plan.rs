@@ -6,11 +6,13 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::folder::FolderStore;
-use crate::api::{self, EventHubCaptureSpec, StartFrom};
-use crate::archive::{Encoding, NameFormat, Shelf};
+use crate::api;
+use crate::api::{EventHubCaptureSpec, StartFrom};
+use crate::archive::{Encoding, NameFormat};
 use crate::azure::{Access, BlobStore, EventHub, HubSettings, Identity, Secret};
-use crate::capture::{Fault, Reason, Settings, Start, Store, Until};
+use crate::capture::{Settings, Start, Until};
+use crate::fault::{Fault, Reason};
+use crate::storage::{FolderStore, Storage};
 
 pub(crate) const DEFAULT_MEMORY_LIMIT: u64 = 512 << 20;
 
@@ -32,11 +34,6 @@ pub(crate) enum Destination {
     Storage(Option<Secret>),
     Folder(PathBuf),
 }
-
-/// What is both written to and read back.
-pub(crate) trait Storage: Store + Shelf {}
-
-impl<T: Store + Shelf> Storage for T {}
 
 impl Plan {
     /// For a worker that runs until it is stopped, with the default memory.

@@ -14,9 +14,10 @@ use super::journal::Journal;
 use super::webhook::Webhook;
 use super::{Board, Plan};
 use crate::capture::{
-    Capture, Clock, CommittedFile, Fault, Outcome, Share, SharedProgress, Source, Start, Until,
-    backoff, capture_partition,
+    Capture, Clock, CommittedFile, Outcome, Share, SharedProgress, Source, Start, Until, backoff,
+    capture_partition,
 };
+use crate::fault::Fault;
 use crate::protocol::FLUSH_SECONDS;
 
 const RELIST: Duration = Duration::from_secs(30);
@@ -54,8 +55,7 @@ pub(crate) async fn run(
     let capture = Arc::new(Capture {
         settings,
         source,
-        store: storage.clone(),
-        shelf: storage,
+        storage,
         announcer: webhook.map(|webhook| Arc::new(webhook) as _),
         clock: Arc::new(SystemClock),
         observer: Arc::new(Journal {
@@ -210,11 +210,11 @@ async fn keep_listing(
         let listed = async {
             let hub = capture.source.hub().await?;
             // So that a wrong container shows now, and not when the first window ends.
-            capture.store.look_up("eventhub-capture-probe").await?;
+            capture.storage.look_up("eventhub-capture-probe").await?;
             if let Some((resumed, first)) = resumed.zip(hub.partitions.first())
                 && !has_started
             {
-                let checkpoint = capture.store.read_checkpoint(first).await?;
+                let checkpoint = capture.storage.read_checkpoint(first).await?;
                 resumed.get_or_init(|| checkpoint.is_some());
             }
             Ok::<_, Fault>(hub.partitions)

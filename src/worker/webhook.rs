@@ -10,7 +10,8 @@ use url::Url;
 
 use crate::api::{EventHubCaptureSpec, EventSchema, Notification};
 use crate::azure::{Secret, http_client, root_cause};
-use crate::capture::{Announcer, Fault, Notice, Reason};
+use crate::capture::{Announcer, Notice};
+use crate::fault::{Fault, Reason};
 
 const EVENT_TYPE: &str = "Microsoft.EventHub.CaptureFileCreated";
 const TIMEOUT: Duration = Duration::from_secs(30);

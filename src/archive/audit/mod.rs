@@ -11,7 +11,8 @@ use jiff::{SignedDuration, Timestamp};
 pub(crate) use self::conclusion::{Evidence, HubEnd, Recorded, RecordedLoss, Verdict};
 pub(crate) use self::finding::{Finding, Kind};
 use self::numbers::Numbers;
-use super::{Entry, Event};
+use super::Event;
+use crate::storage::Entry;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Rules {

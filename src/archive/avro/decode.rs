@@ -10,7 +10,7 @@ use serde_json::Value as Json;
 use super::SCHEMA;
 use super::record::{Cursor, LastDate, Stop};
 use crate::archive::Event;
-use crate::archive::content::Content;
+use crate::archive::content::FileBytes;
 use crate::archive::reader::{Failure, LARGEST_EVENT};
 
 /// How much of a block is unpacked at a time.
@@ -48,7 +48,7 @@ impl From<Stop> for Failure {
 }
 
 impl AvroDecoder {
-    pub async fn open(content: &mut Content) -> Result<Self, Failure> {
+    pub async fn open(content: &mut FileBytes) -> Result<Self, Failure> {
         let start = content.peek().await?;
         let mut cursor = Cursor(&start);
         if cursor.fixed(4)? != b"Obj\x01" {
@@ -80,7 +80,7 @@ impl AvroDecoder {
         })
     }
 
-    pub async fn next(&mut self, content: &mut Content) -> Result<Option<Event>, Failure> {
+    pub async fn next(&mut self, content: &mut FileBytes) -> Result<Option<Event>, Failure> {
         loop {
             match &mut self.block {
                 None if content.remaining() == 0 && self.has_had_block => return Ok(None),
@@ -111,7 +111,7 @@ fn is_captures(schema: &[u8]) -> bool {
 }
 
 impl Block {
-    async fn open(content: &mut Content, deflate: bool) -> Result<Self, Failure> {
+    async fn open(content: &mut FileBytes, deflate: bool) -> Result<Self, Failure> {
         let length = content.remaining().min(LONGEST_BLOCK_HEAD);
         let head = content.take(length as usize).await?;
         let mut cursor = Cursor(&head);
@@ -132,7 +132,7 @@ impl Block {
 
     async fn event(
         &mut self,
-        content: &mut Content,
+        content: &mut FileBytes,
         last_date: &mut LastDate,
     ) -> Result<Event, Failure> {
         loop {
@@ -161,7 +161,7 @@ impl Block {
         }
     }
 
-    async fn unpack(&mut self, content: &mut Content) -> Result<(), Failure> {
+    async fn unpack(&mut self, content: &mut FileBytes) -> Result<(), Failure> {
         let mut packed = content.peek().await?;
         packed.truncate((self.end - content.position).min(STEP as u64) as usize);
         let Some(inflater) = &mut self.inflater else {
@@ -183,7 +183,7 @@ impl Block {
         Ok(())
     }
 
-    async fn close(&mut self, content: &mut Content, marker: &[u8]) -> Result<(), Failure> {
+    async fn close(&mut self, content: &mut FileBytes, marker: &[u8]) -> Result<(), Failure> {
         while self.decoded == self.unpacked.len() && !self.is_unpacked {
             self.unpack(content).await?;
         }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::{Deserializer, Error, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::archive::content::Content;
+use crate::archive::content::FileBytes;
 use crate::archive::reader::{Failure, LARGEST_EVENT, MOST_PROPERTIES};
 use crate::archive::{Event, Properties, Value};
 
@@ -36,7 +36,7 @@ enum Wrapped {
 }
 
 pub(in crate::archive) async fn next_event(
-    content: &mut Content,
+    content: &mut FileBytes,
 ) -> Result<Option<Event>, Failure> {
     while content.remaining() > 0 {
         let start = content.position;
@@ -50,7 +50,7 @@ pub(in crate::archive) async fn next_event(
     Ok(None)
 }
 
-async fn next_line(content: &mut Content) -> Result<Vec<u8>, Failure> {
+async fn next_line(content: &mut FileBytes) -> Result<Vec<u8>, Failure> {
     let mut line = Vec::new();
     while content.remaining() > 0 && !line.ends_with(b"\n") {
         let piece = content.peek().await?;

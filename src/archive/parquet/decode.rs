@@ -6,7 +6,7 @@ use parquet::file::metadata::{ParquetMetaDataOptions, ParquetMetaDataReader, Row
 use super::rows::Rows;
 use super::{SCHEMA, page};
 use crate::archive::Event;
-use crate::archive::content::Content;
+use crate::archive::content::FileBytes;
 use crate::archive::reader::{Failure, LARGEST_EVENT};
 
 const MAGIC: &[u8] = b"PAR1";
@@ -23,7 +23,7 @@ pub(in crate::archive) struct ParquetDecoder {
 }
 
 impl ParquetDecoder {
-    pub async fn open(content: &mut Content) -> Result<Self, Failure> {
+    pub async fn open(content: &mut FileBytes) -> Result<Self, Failure> {
         if content.take(MAGIC.len()).await? != MAGIC {
             return Err("it does not begin as a Parquet file does".into());
         }
@@ -59,7 +59,7 @@ impl ParquetDecoder {
         })
     }
 
-    pub async fn next(&mut self, content: &mut Content) -> Result<Option<Event>, Failure> {
+    pub async fn next(&mut self, content: &mut FileBytes) -> Result<Option<Event>, Failure> {
         let misfit = "a row group's columns don't fit together";
         while self.rows_left <= 0 {
             if !self.rows.columns().all(|column| column.is_read_whole()) {
@@ -76,7 +76,7 @@ impl ParquetDecoder {
 
     async fn load(
         &mut self,
-        content: &mut Content,
+        content: &mut FileBytes,
         group: &RowGroupMetaData,
     ) -> Result<(), Failure> {
         let unusable = "a column is malformed, too large, or not encoded as we encode it";

@@ -16,11 +16,11 @@ fn at(second: i64) -> Timestamp {
     Timestamp::from_second(START + second).unwrap()
 }
 
-fn shelf(format: &NameFormat, files: impl Iterator<Item = (u16, i64)>) -> Arc<MemoryShelf> {
+fn archive(format: &NameFormat, files: impl Iterator<Item = (u16, i64)>) -> Arc<MemoryArchive> {
     let name = |(id, second): (u16, _)| format.name(&id.to_string(), at(second), Encoding::Avro);
-    Arc::new(MemoryShelf {
+    Arc::new(MemoryArchive {
         files: files.map(|file| (name(file), Bytes::new())).collect(),
-        ..MemoryShelf::default()
+        ..MemoryArchive::default()
     })
 }
 
@@ -64,10 +64,10 @@ fn little_of_a_long_archive_is_listed() {
     {
         let format = NameFormat::new(format, "ns", "hub").unwrap();
         let files = (0..24_000).flat_map(|window| [(1, window * 300), (10, window * 300)]);
-        let shelf = shelf(&format, files);
+        let archive = archive(&format, files);
         let cost = || {
-            let calls = shelf.calls.swap(0, Ordering::Relaxed);
-            let listed = shelf.listed.swap(0, Ordering::Relaxed);
+            let calls = archive.calls.swap(0, Ordering::Relaxed);
+            let listed = archive.listed.swap(0, Ordering::Relaxed);
             assert!(
                 calls <= most_calls && listed <= most_listed,
                 "{calls} {listed}"
@@ -75,7 +75,7 @@ fn little_of_a_long_archive_is_listed() {
         };
         let list = |times, order| {
             found(Listing::new(
-                shelf.clone(),
+                archive.clone(),
                 &format,
                 Some("1"),
                 times,
@@ -112,8 +112,8 @@ proptest! {
             prop_assert_eq!((parsed.partition, parsed.time), (id.to_string(), at(*second)));
         }
         let order = if newest_first { Order::NewestFirst } else { Order::OldestFirst };
-        let (shelf, id) = (shelf(&format, files.iter().copied()), partition.map(|id| id.to_string()));
-        let mut listed: Vec<_> = found(Listing::new(shelf, &format, id.as_deref(), at(from)..=at(to), order)).collect();
+        let (archive, id) = (archive(&format, files.iter().copied()), partition.map(|id| id.to_string()));
+        let mut listed: Vec<_> = found(Listing::new(archive, &format, id.as_deref(), at(from)..=at(to), order)).collect();
         let sign = if newest_first { -1 } else { 1 };
         prop_assert!(listed.is_sorted_by_key(|(_, second)| sign * second));
         listed.sort();

@@ -10,18 +10,21 @@ use bytes::Bytes;
 use futures::FutureExt;
 
 use super::*;
+use crate::fault::Fault;
+use crate::storage::CHUNK_BYTES;
+use crate::storage::{ArchiveReader, Depth, Entry, Page};
 
 /// Pages as storage does, and counts what it is asked for.
 #[derive(Default)]
-pub(crate) struct MemoryShelf {
+pub(crate) struct MemoryArchive {
     pub files: BTreeMap<String, Bytes>,
     pub calls: AtomicUsize,
     pub listed: AtomicUsize,
 }
 
 #[async_trait]
-impl Shelf for MemoryShelf {
-    async fn list(&self, prefix: &str, depth: Depth, marker: Option<&str>) -> anyhow::Result<Page> {
+impl ArchiveReader for MemoryArchive {
+    async fn list(&self, prefix: &str, depth: Depth, marker: Option<&str>) -> Result<Page, Fault> {
         let (mut page, mut folders) = (Page::default(), BTreeSet::new());
         let files = self.files.range(marker.unwrap_or(prefix).to_owned()..);
         for (name, content) in files.take_while(|(name, _)| name.starts_with(prefix)) {
@@ -46,7 +49,7 @@ impl Shelf for MemoryShelf {
         Ok(page)
     }
 
-    async fn read(&self, name: &str, offset: u64) -> anyhow::Result<Bytes> {
+    async fn read(&self, name: &str, offset: u64) -> Result<Bytes, Fault> {
         let mut chunk = self.files[name].slice(offset as usize..);
         chunk.truncate(CHUNK_BYTES as usize);
         Ok(chunk)
@@ -80,9 +83,9 @@ pub(crate) fn decode(name: &str, file: &[u8]) -> Result<Vec<Event>, ReadError> {
 }
 
 fn decode_checked(name: &str, file: &[u8], md5: Option<[u8; 16]>) -> Result<Vec<Event>, ReadError> {
-    let shelf = MemoryShelf {
+    let archive = MemoryArchive {
         files: [(name.into(), Bytes::copy_from_slice(file))].into(),
-        ..MemoryShelf::default()
+        ..MemoryArchive::default()
     };
     let entry = Entry {
         name: name.into(),
@@ -90,7 +93,7 @@ fn decode_checked(name: &str, file: &[u8], md5: Option<[u8; 16]>) -> Result<Vec<
         md5,
         ..Entry::default()
     };
-    let mut reader = FileReader::new(Arc::new(shelf), entry);
+    let mut reader = FileReader::new(Arc::new(archive), entry);
     std::iter::from_fn(|| reader.next().now_or_never().unwrap().transpose()).collect()
 }
 

@@ -64,7 +64,7 @@ fn events_may_span_chunks_and_are_checked_against_the_checksum() {
         let file = encode(encoding, 1 << 20, &events);
         let read = |md5| decode_checked(&name(encoding), &file, Some(md5));
         assert!(read(fast_md5::digest(&file)).unwrap() == events);
-        assert!(read([0; 16]).is_err_and(|error| error.to_string().contains("Content-MD5")));
+        assert!(read([0; 16]).is_err_and(|error| error.to_string().contains("FileBytes-MD5")));
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use crate::azure::{Identity, quotable};
-use crate::capture::Fault;
+use crate::fault::Fault;
 
 const UNREACHABLE: &str = "ResourceManagerUnreachable";
 
@@ -113,7 +113,7 @@ impl ArmError {
 impl From<Fault> for ArmError {
     fn from(fault: Fault) -> Self {
         Self::new(
-            &format!("{:?}", fault.reason),
+            fault.reason.name(),
             fault.reason.needs_person(),
             &fault.message,
         )

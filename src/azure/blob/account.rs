@@ -13,7 +13,7 @@ use super::transport::Transport;
 use crate::azure::connection_string::{Invalid, StorageAccess, StorageConnection};
 use crate::azure::identity::Audience;
 use crate::azure::{Access, Identity, Secret, root_cause};
-use crate::capture::{Fault, Reason};
+use crate::fault::{Fault, Reason};
 
 pub(super) struct Account {
     pub access: Access,

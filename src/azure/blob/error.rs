@@ -4,7 +4,7 @@ use azure_core_legacy::error::{Error, ErrorKind};
 
 use super::account::Account;
 use crate::azure::{Access, root_cause};
-use crate::capture::{Fault, Reason};
+use crate::fault::{Fault, Reason};
 
 /// Of an answer only the status and code are kept: its body can quote a signature.
 pub(super) enum Failure {

@@ -2,7 +2,7 @@
 
 mod account;
 mod error;
-mod shelf;
+mod read;
 #[cfg(test)]
 mod tests;
 mod transport;
@@ -21,7 +21,10 @@ use futures::{StreamExt, TryStreamExt};
 use self::account::Account;
 use self::error::Failure;
 use super::Access;
-use crate::capture::{Blob, BlockId, Content, Fault, Metadata, Store, Version, WriteError};
+use crate::fault::Fault;
+use crate::storage::{
+    ArchiveWriter, BlockId, CheckpointStore, Conditional, Content, Entry, Metadata, Version,
+};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 /// An upload gets another second for each of these, since many may share a slow network.
@@ -76,11 +79,15 @@ impl BlobStore {
         )
     }
 
-    fn write_error(&self, failure: &Failure, blob: &BlobClient) -> WriteError {
-        if failure.is_rejection() {
-            WriteError::Rejected
-        } else {
-            self.fault(failure, blob).into()
+    fn write_outcome<T>(
+        &self,
+        written: Result<T, Failure>,
+        blob: &BlobClient,
+    ) -> Result<Conditional<T>, Fault> {
+        match written {
+            Ok(value) => Ok(Conditional::Done(value)),
+            Err(failure) if failure.is_rejection() => Ok(Conditional::Rejected),
+            Err(failure) => Err(self.fault(&failure, blob)),
         }
     }
 }
@@ -112,7 +119,7 @@ fn if_absent() -> IfMatchCondition {
 }
 
 #[async_trait]
-impl Store for BlobStore {
+impl CheckpointStore for BlobStore {
     async fn read_checkpoint(&self, partition: &str) -> Result<Option<(Bytes, Version)>, Fault> {
         let blob = self.checkpoint(partition)?;
         let read = async {
@@ -155,7 +162,7 @@ impl Store for BlobStore {
         partition: &str,
         content: Bytes,
         expected: Option<&Version>,
-    ) -> Result<Version, WriteError> {
+    ) -> Result<Conditional<Version>, Fault> {
         let blob = self.checkpoint(partition)?;
         let condition = expected.map_or_else(if_absent, |version| {
             IfMatchCondition::Match(version.0.clone())
@@ -175,12 +182,13 @@ impl Store for BlobStore {
                 _ => call(0, put).await,
             };
         }
-        written
-            .map(|response| Version(response.etag))
-            .map_err(|failure| self.write_error(&failure, &blob))
+        self.write_outcome(written.map(|response| Version(response.etag)), &blob)
     }
+}
 
-    async fn stage(&self, name: &str, id: BlockId, data: Bytes) -> Result<(), WriteError> {
+#[async_trait]
+impl ArchiveWriter for BlobStore {
+    async fn stage(&self, name: &str, id: BlockId, data: Bytes) -> Result<Conditional, Fault> {
         let blob = self.file(name)?;
         // The builder's own `hash` is never sent.
         let mut headers = Headers::new();
@@ -192,9 +200,7 @@ impl Store for BlobStore {
             blob.put_block(id.to_string(), data).context(context),
         )
         .await;
-        staged
-            .map(drop)
-            .map_err(|failure| self.write_error(&failure, &blob))
+        self.write_outcome(staged.map(drop), &blob)
     }
 
     async fn commit(
@@ -202,7 +208,7 @@ impl Store for BlobStore {
         name: &str,
         content: Content,
         metadata: &Metadata,
-    ) -> Result<(), WriteError> {
+    ) -> Result<Conditional, Fault> {
         let blob = self.file(name)?;
         let mut headers = azure_core_legacy::prelude::Metadata::new();
         for (key, value) in metadata {
@@ -224,7 +230,9 @@ impl Store for BlobStore {
                         nonce: rand::random(),
                         index: 0,
                     };
-                    self.stage(name, id, data).await?;
+                    if self.stage(name, id, data).await? == Conditional::Rejected {
+                        return Ok(Conditional::Rejected);
+                    }
                     return self.commit(name, Content::Staged(vec![id]), metadata).await;
                 }
                 put.map(drop)
@@ -244,13 +252,15 @@ impl Store for BlobStore {
                 .map(drop)
             }
         };
-        committed.map_err(|failure| self.write_error(&failure, &blob))
+        self.write_outcome(committed, &blob)
     }
 
-    async fn look_up(&self, name: &str) -> Result<Option<Blob>, Fault> {
+    async fn look_up(&self, name: &str) -> Result<Option<Entry>, Fault> {
         let blob = self.file(name)?;
         match call(0, blob.get_properties()).await {
-            Ok(found) => Ok(Some(Blob {
+            Ok(found) => Ok(Some(Entry {
+                name: name.into(),
+                md5: found.blob.properties.content_md5.map(|md5| *md5.as_slice()),
                 bytes: found.blob.properties.content_length,
                 metadata: found.blob.metadata.into_iter().flatten().collect(),
             })),

@@ -2,9 +2,9 @@
 mod azurite;
 
 use super::*;
-use crate::archive::{CHUNK_BYTES, Depth, Entry, Shelf};
 use crate::azure::Secret;
-use crate::capture::conformance;
+use crate::storage::ArchiveReader;
+use crate::storage::{CHUNK_BYTES, Depth, Entry, conformance};
 
 async fn store_on(server: &azurite::Azurite, container: &str) -> BlobStore {
     let secret = Secret::given(
@@ -37,7 +37,7 @@ async fn azurite_conforms() {
 #[tokio::test]
 async fn azurite_lists_files_and_folders_and_reads_in_chunks() {
     let server = azurite::Azurite::shared();
-    let store = store_on(&server, "shelf").await;
+    let store = store_on(&server, "reading").await;
     let large: Bytes = (0..CHUNK_BYTES + 3).map(|index| index as u8).collect();
     let directory = Metadata::from([("hdi_isfolder".into(), "true".into())]);
     for (name, content, metadata) in [
@@ -47,7 +47,12 @@ async fn azurite_lists_files_and_folders_and_reads_in_chunks() {
         ("other", Bytes::new(), Metadata::new()),
     ] {
         let content = Content::Whole(content);
-        store.commit(name, content, &metadata).await.unwrap();
+        store
+            .commit(name, content, &metadata)
+            .await
+            .unwrap()
+            .done()
+            .unwrap();
     }
     let level = store.list("é +/", Depth::Level, None).await.unwrap();
     assert_eq!(level.folders, ["é +/deep/"]);

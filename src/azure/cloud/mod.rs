@@ -6,7 +6,7 @@ mod tests;
 
 use url::Url;
 
-use crate::capture::{Fault, Reason};
+use crate::fault::{Fault, Reason};
 
 /// Name, Entra, Resource Manager, storage suffix, Event Hubs suffix.
 const KNOWN: [[&str; 5]; 3] = [

@@ -4,7 +4,8 @@ use super::HubSettings;
 use super::login::{Login, Transport};
 use crate::amqp::{Ending, LARGEST_MESSAGE, Refusal};
 use crate::azure::{Access, quotable};
-use crate::capture::{Fault, LinkEnd, Reason};
+use crate::capture::LinkEnd;
+use crate::fault::{Fault, Reason};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Cause {

@@ -13,7 +13,7 @@ use crate::azure::cloud::Address;
 use crate::azure::connection_string::{HubAccess, HubConnection};
 use crate::azure::identity::Audience;
 use crate::azure::{Access, Identity, Secret};
-use crate::capture::Fault;
+use crate::fault::Fault;
 
 const AMQPS_PORT: u16 = 5671;
 

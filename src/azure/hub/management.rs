@@ -13,7 +13,8 @@ use super::login::Login;
 use super::pool::{Lease, Pool};
 use super::{HubSettings, error, question};
 use crate::amqp::{Ending, Reply};
-use crate::capture::{Fault, HubState, PartitionState};
+use crate::capture::{HubState, PartitionState};
+use crate::fault::Fault;
 
 /// With many workers, questions about partitions never run out. A question about the hub holds up
 /// reading, so it waits behind only this many.

@@ -21,7 +21,8 @@ use async_trait::async_trait;
 
 pub(crate) use self::sender::{Sender, Sent};
 use super::Access;
-use crate::capture::{Fault, HubState, Link, PartitionState, ReadFrom, Share, Source};
+use crate::capture::{HubState, Link, PartitionState, ReadFrom, Share, Source};
+use crate::fault::Fault;
 
 pub(crate) struct HubSettings {
     pub event_hub: String,

@@ -12,7 +12,7 @@ use super::driver::{Driver, Memory, Session};
 use super::login::Login;
 use super::{HubSettings, error, question, socket};
 use crate::amqp::{Ending, Greeting, PATIENCE, Purpose};
-use crate::capture::{Fault, Reason};
+use crate::fault::{Fault, Reason};
 
 /// With the one for management, 8. The Basic tier allows a whole namespace 100.
 const MOST_CONNECTIONS: usize = 7;

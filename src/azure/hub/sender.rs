@@ -17,7 +17,7 @@ use super::outgoing::{message, partition_key};
 use super::sender_error::{SendError, is_refusal, outcome};
 use crate::archive::Event;
 use crate::azure::Access;
-use crate::capture::Fault;
+use crate::fault::Fault;
 
 /// The SDK would wait for ever on a silent peer.
 const TIMEOUT: Duration = Duration::from_secs(20);

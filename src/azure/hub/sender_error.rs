@@ -9,7 +9,7 @@ use azure_messaging_eventhubs::EventHubsError;
 use tokio::time::error::Elapsed;
 
 use crate::azure::{Access, root_cause};
-use crate::capture::{Fault, Reason};
+use crate::fault::{Fault, Reason};
 
 /// What Azure usually asks for.
 const USUAL_WAIT_SECONDS: u64 = 4;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use tokio::time::Instant;
 
-use crate::capture::Fault;
+use crate::fault::Fault;
 
 /// How long a failure answers for Entra: with no token to go on with, and with one.
 const PAUSE: Duration = Duration::from_secs(2);
@@ -99,7 +99,7 @@ mod tests {
     use jiff::SignedDuration;
 
     use super::*;
-    use crate::capture::Reason;
+    use crate::fault::Reason;
 
     fn aged(minutes: i64) -> Token {
         let obtained = Timestamp::now() - SignedDuration::from_mins(minutes);

@@ -15,7 +15,7 @@ use serde::Deserialize;
 
 use super::Token;
 use crate::azure::{http_client, quotable, root_cause};
-use crate::capture::{Fault, Reason};
+use crate::fault::{Fault, Reason};
 
 /// Shorter than that of a storage call, which may be waiting for it.
 const TIMEOUT: Duration = Duration::from_secs(20);

@@ -11,7 +11,7 @@ pub(super) use cache::Token;
 pub(crate) use credential::{Credential, Principal};
 
 use super::Cloud;
-use crate::capture::Fault;
+use crate::fault::Fault;
 
 /// How long a caller that could use the old token waits for the new.
 const RENEWAL_WAIT: Duration = Duration::from_secs(2);

@@ -12,7 +12,8 @@ use tokio::time::Instant;
 use super::process::Process;
 use super::world::World;
 use crate::archive::Event;
-use crate::capture::{Fault, HubState, Link, LinkEnd, PartitionState, ReadFrom, Reason, Source};
+use crate::capture::{HubState, Link, LinkEnd, PartitionState, ReadFrom, Source};
+use crate::fault::{Fault, Reason};
 
 pub(super) struct Hub {
     /// Each hub that has had this name. The last is the present one.

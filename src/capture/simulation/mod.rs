@@ -144,7 +144,7 @@ fn the_simulated_store_conforms() {
     runtime().block_on(async {
         let world = Shared::new(World::new(0, None, false));
         world.lock().calm = true;
-        super::conformance::check(&Process::new(&world, jiff::SignedDuration::ZERO)).await;
+        crate::storage::conformance::check(&Process::new(&world, jiff::SignedDuration::ZERO)).await;
     });
 }
 

@@ -10,11 +10,11 @@ use tokio_util::sync::CancellationToken;
 
 use super::audit;
 use super::world::{Shared, World};
-use crate::archive::tests::MemoryShelf;
 use crate::capture::{
-    Announcer, Capture, Clock, CommittedFile, Fault, Loss, Notice, Observer, Reason, Settings,
-    Share, SharedProgress, Trigger, capture_partition,
+    Announcer, Capture, Clock, CommittedFile, Loss, Notice, Observer, Settings, Share,
+    SharedProgress, Trigger, capture_partition,
 };
+use crate::fault::{Fault, Reason};
 
 #[derive(Clone)]
 pub(super) struct Process {
@@ -60,8 +60,7 @@ impl Process {
         let capture = Arc::new(Capture {
             settings,
             source: this.clone(),
-            store: this.clone(),
-            shelf: Arc::new(MemoryShelf::default()),
+            storage: this.clone(),
             announcer: world.profile.announces.then(|| this.clone() as _),
             clock: this.clone(),
             observer: this,

@@ -8,10 +8,14 @@ use bytes::Bytes;
 use super::process::Process;
 use super::world::{Mutation, World};
 use crate::capture::checkpoint::Checkpoint;
-use crate::capture::{Blob, BlockId, Content, Fault, Metadata, Reason, Store, Version, WriteError};
+use crate::fault::{Fault, Reason};
+use crate::storage::{
+    ArchiveReader, ArchiveWriter, BlockId, CheckpointStore, Conditional, Content, Depth, Entry,
+    Metadata, Page, Version,
+};
 
 #[derive(Default)]
-pub(super) struct Storage {
+pub(super) struct Account {
     checkpoints: BTreeMap<String, (Bytes, Version)>,
     writes: u64,
     staged: BTreeMap<String, BTreeMap<BlockId, Bytes>>,
@@ -21,7 +25,7 @@ pub(super) struct Storage {
     pub origin: Option<(usize, usize)>,
 }
 
-impl Storage {
+impl Account {
     pub fn checkpoint(&self) -> Option<Checkpoint> {
         Checkpoint::decode(&self.checkpoints.get("0")?.0, "0").ok()
     }
@@ -40,14 +44,14 @@ fn swap(
     partition: String,
     mut content: Bytes,
     expected: Option<Version>,
-) -> Result<Version, WriteError> {
+) -> Result<Conditional<Version>, Fault> {
     let present = world
         .storage
         .checkpoints
         .get(&partition)
         .map(|(_, version)| version);
     if present != expected.as_ref() && world.mutation != Some(Mutation::Swap) {
-        return Err(WriteError::Rejected);
+        return Ok(Conditional::Rejected);
     }
     if partition.contains("outbox") {
         world.note("outbox page", ());
@@ -75,17 +79,12 @@ fn swap(
             .position(|life| Some(life.created) == created);
         world.storage.origin = life.map(|life| (life, world.hub.lives[life].first));
     }
-    Ok(version)
+    Ok(Conditional::Done(version))
 }
 
-fn commit(
-    world: &mut World,
-    name: String,
-    content: Content,
-    metadata: Metadata,
-) -> Result<(), WriteError> {
+fn commit(world: &mut World, name: String, content: Content, metadata: Metadata) -> Conditional {
     if world.storage.blobs.contains_key(&name) && world.mutation != Some(Mutation::Condition) {
-        return Err(WriteError::Rejected);
+        return Conditional::Rejected;
     }
     let content = match content {
         Content::Whole(data) => data,
@@ -98,12 +97,10 @@ fn commit(
                     .get(&block_key(world, *id))
                     .cloned()
             };
-            ids.iter()
-                .map(block)
-                .collect::<Option<Vec<_>>>()
-                .ok_or(WriteError::Rejected)?
-                .concat()
-                .into()
+            let Some(blocks) = ids.iter().map(block).collect::<Option<Vec<_>>>() else {
+                return Conditional::Rejected;
+            };
+            blocks.concat().into()
         }
     };
     world.note("commit", (&name, &metadata));
@@ -128,11 +125,11 @@ fn commit(
     {
         world.violate(format!("{name} was overwritten"));
     }
-    Ok(())
+    Conditional::Done(())
 }
 
 #[async_trait]
-impl Store for Process {
+impl CheckpointStore for Process {
     async fn read_checkpoint(&self, partition: &str) -> Result<Option<(Bytes, Version)>, Fault> {
         let partition = partition.to_owned();
         self.call(Reason::StorageUnreachable, move |world| {
@@ -146,15 +143,18 @@ impl Store for Process {
         partition: &str,
         content: Bytes,
         expected: Option<&Version>,
-    ) -> Result<Version, WriteError> {
+    ) -> Result<Conditional<Version>, Fault> {
         let (partition, expected) = (partition.to_owned(), expected.cloned());
         self.call(Reason::StorageUnreachable, move |world| {
             swap(world, partition, content, expected)
         })
         .await?
     }
+}
 
-    async fn stage(&self, name: &str, id: BlockId, data: Bytes) -> Result<(), WriteError> {
+#[async_trait]
+impl ArchiveWriter for Process {
+    async fn stage(&self, name: &str, id: BlockId, data: Bytes) -> Result<Conditional, Fault> {
         let name = name.to_owned();
         let stage = move |world: &mut World| {
             let key = block_key(world, id);
@@ -165,7 +165,9 @@ impl Store for Process {
                 .or_default()
                 .insert(key, data);
         };
-        Ok(self.call(Reason::StorageUnreachable, stage).await?)
+        self.call(Reason::StorageUnreachable, stage)
+            .await
+            .map(Conditional::Done)
     }
 
     async fn commit(
@@ -173,27 +175,58 @@ impl Store for Process {
         name: &str,
         content: Content,
         metadata: &Metadata,
-    ) -> Result<(), WriteError> {
+    ) -> Result<Conditional, Fault> {
         let (name, metadata) = (name.to_owned(), metadata.clone());
         self.call(Reason::StorageUnreachable, move |world| {
             commit(world, name, content, metadata)
         })
-        .await?
+        .await
     }
 
-    async fn look_up(&self, name: &str) -> Result<Option<Blob>, Fault> {
+    async fn look_up(&self, name: &str) -> Result<Option<Entry>, Fault> {
         let name = name.to_owned();
         self.call(Reason::StorageUnreachable, move |world| {
-            let (content, metadata) = world.storage.blobs.get(&name)?;
-            Some(Blob {
-                bytes: content.len() as u64,
-                metadata: metadata.clone(),
-            })
+            world.storage.blobs.get_key_value(&name).map(entry)
         })
         .await
     }
 
     fn url(&self, name: &str) -> String {
         name.into()
+    }
+}
+
+#[async_trait]
+impl ArchiveReader for Process {
+    async fn list(&self, prefix: &str, _: Depth, _: Option<&str>) -> Result<Page, Fault> {
+        let prefix = prefix.to_owned();
+        self.call(Reason::StorageUnreachable, move |world| {
+            let blobs = world.storage.blobs.iter();
+            Page {
+                files: blobs
+                    .filter(|(name, _)| name.starts_with(&prefix))
+                    .map(entry)
+                    .collect(),
+                ..Page::default()
+            }
+        })
+        .await
+    }
+
+    async fn read(&self, name: &str, offset: u64) -> Result<Bytes, Fault> {
+        let name = name.to_owned();
+        self.call(Reason::StorageUnreachable, move |world| {
+            world.storage.blobs[&name].0.slice(offset as usize..)
+        })
+        .await
+    }
+}
+
+fn entry((name, (content, metadata)): (&String, &(Bytes, Metadata))) -> Entry {
+    Entry {
+        name: name.clone(),
+        bytes: content.len() as u64,
+        md5: None,
+        metadata: metadata.clone(),
     }
 }

@@ -12,7 +12,7 @@ use tokio::time::Instant;
 
 use super::hub::Hub;
 use super::scenario::Profile;
-use super::store::Storage;
+use super::store::Account;
 use crate::capture::Notice;
 
 /// What the seeds must meet, or their passing would mean little.
@@ -63,7 +63,7 @@ pub(super) struct World {
     /// Faults have stopped.
     pub calm: bool,
     pub hub: Hub,
-    pub storage: Storage,
+    pub storage: Account,
     pub announced: Vec<Notice>,
     pub run: Run,
     origin: (Instant, Timestamp),
@@ -78,7 +78,7 @@ impl World {
         Self {
             profile: Profile::roll(&mut dice, now),
             hub: Hub::new(now - Duration::from_secs(3600)),
-            storage: Storage::default(),
+            storage: Account::default(),
             announced: Vec::new(),
             run: Run::default(),
             origin: (Instant::now(), now),

@@ -10,11 +10,12 @@ use anyhow::ensure;
 use jiff::Timestamp;
 
 pub(super) use self::progress::Progress;
-pub(super) use self::retry::patiently;
+pub(super) use self::retry::with_retries;
 use super::identity;
 use super::manifest::Manifest;
 use crate::api;
-use crate::archive::{Files, Folder, Listing, LocalFiles, Order, Scan, Span};
+use crate::archive::{Files, Listing, LocalFiles, Order, Scan, Span};
+use crate::storage::Folder;
 use crate::worker::{Destination, Plan};
 
 #[derive(clap::Args)]
@@ -107,11 +108,12 @@ impl Archive {
                 "there is no folder {path}. Give --directory as it was given to run"
             );
         }
-        let shelf = Arc::new(retry::Patient(plan.store()?));
+        let reader = Arc::new(retry::Retrying(plan.store()?));
         let names = plan.settings()?.names;
         let list = |partition| {
             let times = span.name_times();
-            let listing = Listing::new(shelf.clone(), &names, partition, times, Order::OldestFirst);
+            let listing =
+                Listing::new(reader.clone(), &names, partition, times, Order::OldestFirst);
             Files::Listed(listing.into())
         };
         let sources = match &partitions[..] {
@@ -119,7 +121,7 @@ impl Archive {
             ids => ids.iter().map(|id| list(Some(id))).collect(),
         };
         Ok(Self {
-            scan: Scan::new(shelf, span, sources, Vec::new()),
+            scan: Scan::new(reader, span, sources, Vec::new()),
             span,
             partitions,
             capture: Some((plan, manifest)),

@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use self::place::Place;
-use super::reading::{self, NO_FILES, Progress, patiently};
+use super::reading::{self, NO_FILES, Progress, with_retries};
 use super::{identity, on_one_thread, signals};
 use crate::archive::{Event, Found, ReadError, Scan};
 use crate::azure::{Sender, Sent};
@@ -198,14 +198,13 @@ impl Replay {
             let began = Instant::now();
             let sent = match &self.sender {
                 Some(sender) => {
-                    let attempt =
-                        || async { Ok(sender.lock().await.send(events, partition).await?) };
+                    let attempt = || async { sender.lock().await.send(events, partition).await };
                     let given_up = async {
                         self.stop.cancelled().await;
                         sleep(LAST_REPLY).await;
                     };
                     tokio::select! {
-                        sent = patiently(attempt) => sent?,
+                        sent = with_retries(attempt) => sent?,
                         () = given_up => bail!(INTERRUPTED),
                     }
                 }

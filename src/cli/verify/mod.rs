@@ -125,7 +125,7 @@ async fn read(scan: &mut Scan, audit: &mut Audit, progress: &Progress) -> anyhow
             Ok(Some(event)) => audit.event(&event),
             Ok(None) => break None,
             Err(ReadError::Damaged { how, .. }) => break Some(how),
-            Err(ReadError::Storage(error)) => return Err(error),
+            Err(ReadError::Storage(error)) => return Err(error.into()),
         }
         progress.events(1);
     };

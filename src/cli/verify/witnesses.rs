@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use crate::archive::Span;
 use crate::archive::audit::{Evidence, HubEnd, Recorded, RecordedLoss};
-use crate::capture::{Source, Store, Summary};
-use crate::cli::reading::{Archive, patiently};
+use crate::capture::{Source, Summary};
+use crate::cli::reading::{Archive, with_retries};
+use crate::storage::CheckpointStore;
 
 #[derive(Default)]
 pub(super) struct Witnesses {
-    store: Option<Arc<dyn Store>>,
+    store: Option<Arc<dyn CheckpointStore>>,
     answers: BTreeMap<String, (Option<Recorded>, Option<HubEnd>)>,
 }
 
@@ -67,10 +68,10 @@ impl Witnesses {
     }
 
     async fn ask_hub(&mut self, source: &dyn Source, wanted: &[String]) -> anyhow::Result<()> {
-        let hub = patiently(|| async { Ok(source.hub().await?) }).await?;
+        let hub = with_retries(|| source.hub()).await?;
         let ids = hub.partitions.iter();
         for id in ids.filter(|id| wanted.is_empty() || wanted.contains(id)) {
-            let state = patiently(|| async { Ok(source.partition(id).await?) }).await?;
+            let state = with_retries(|| source.partition(id)).await?;
             self.answers.entry(id.clone()).or_default().1 = Some(HubEnd {
                 created: hub.created,
                 first: state.first,
@@ -98,6 +99,6 @@ impl Witnesses {
         let Some(store) = self.store.as_deref() else {
             return Ok(None);
         };
-        patiently(|| async { Ok(Summary::read(store, partition).await?) }).await
+        Ok(with_retries(|| Summary::read(store, partition)).await?)
     }
 }

@@ -1,16 +1,16 @@
-//! A local folder as a shelf.
+//! Reads the files of a local folder.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
 use async_trait::async_trait;
 use bytes::Bytes;
 use tokio::task::spawn_blocking;
 use walkdir::WalkDir;
 
-use super::{CHUNK_BYTES, Depth, Entry, Page, Shelf};
+use super::read::{ArchiveReader, CHUNK_BYTES, Depth, Entry, Page};
+use crate::fault::{Fault, Reason};
 
 /// Names are paths from here.
 #[derive(Clone)]
@@ -54,23 +54,34 @@ impl Folder {
         Ok(chunk.into())
     }
 
-    fn unreadable(&self, name: &str) -> String {
-        let path = self.0.join(name);
-        format!("check that {} exists and may be read", path.display())
+    async fn run<T: Send + 'static>(
+        &self,
+        name: &str,
+        work: impl FnOnce(&Self, &str) -> io::Result<T> + Send + 'static,
+    ) -> Result<T, Fault> {
+        let (folder, owned) = (self.clone(), name.to_owned());
+        let done = spawn_blocking(move || work(&folder, &owned)).await;
+        done.unwrap_or_else(|error| Err(error.into()))
+            .map_err(|error| {
+                let path = self.0.join(name);
+                let message = format!(
+                    "{} can't be read ({error}). Check that it exists and may be read",
+                    path.display()
+                );
+                Fault::new(Reason::FileUnreadable, message)
+            })
     }
 }
 
 #[async_trait]
-impl Shelf for Folder {
-    async fn list(&self, prefix: &str, depth: Depth, _: Option<&str>) -> anyhow::Result<Page> {
-        let (folder, owned) = (self.clone(), prefix.to_owned());
-        let page = spawn_blocking(move || folder.list_now(&owned, depth)).await?;
-        page.with_context(|| self.unreadable(prefix))
+impl ArchiveReader for Folder {
+    async fn list(&self, prefix: &str, depth: Depth, _: Option<&str>) -> Result<Page, Fault> {
+        self.run(prefix, move |folder, prefix| folder.list_now(prefix, depth))
+            .await
     }
 
-    async fn read(&self, name: &str, offset: u64) -> anyhow::Result<Bytes> {
-        let (folder, owned) = (self.clone(), name.to_owned());
-        let chunk = spawn_blocking(move || folder.read_now(&owned, offset)).await?;
-        chunk.with_context(|| self.unreadable(name))
+    async fn read(&self, name: &str, offset: u64) -> Result<Bytes, Fault> {
+        self.run(name, move |folder, name| folder.read_now(name, offset))
+            .await
     }
 }

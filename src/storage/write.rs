@@ -1,16 +1,37 @@
-//! Storage, as capture sees it. `conformance.rs` holds every implementation to this.
-
-use std::collections::BTreeMap;
+//! Conditional writes, on which every guarantee rests.
 
 use async_trait::async_trait;
 use bytes::Bytes;
 
-use super::Fault;
+use super::read::{ArchiveReader, Entry, Metadata};
+use crate::fault::Fault;
 
-/// One archive and its checkpoints. Every call ends in bounded time and is tried once. A write that
-/// ends in a [`Fault`] may have happened, or may still.
+/// One archive and its checkpoints.
+pub(crate) trait Storage: ArchiveWriter + CheckpointStore {}
+
+impl<T: ArchiveWriter + CheckpointStore> Storage for T {}
+
 #[async_trait]
-pub(crate) trait Store: Send + Sync {
+pub(crate) trait ArchiveWriter: ArchiveReader {
+    /// Stores a block out of sight. A commit of that name discards all of its blocks.
+    async fn stage(&self, name: &str, id: BlockId, data: Bytes) -> Result<Conditional, Fault>;
+
+    /// Makes the file appear, whole. Rejected if the name is taken or a block is missing.
+    async fn commit(
+        &self,
+        name: &str,
+        content: Content,
+        metadata: &Metadata,
+    ) -> Result<Conditional, Fault>;
+
+    async fn look_up(&self, name: &str) -> Result<Option<Entry>, Fault>;
+
+    /// Where a user finds the file. Never carries a secret.
+    fn url(&self, name: &str) -> String;
+}
+
+#[async_trait]
+pub(crate) trait CheckpointStore: Send + Sync {
     async fn read_checkpoint(&self, partition: &str) -> Result<Option<(Bytes, Version)>, Fault>;
 
     /// Rejected unless the checkpoint is at `expected`, where `None` means absent.
@@ -19,35 +40,24 @@ pub(crate) trait Store: Send + Sync {
         partition: &str,
         content: Bytes,
         expected: Option<&Version>,
-    ) -> Result<Version, WriteError>;
-
-    /// Stores a block out of sight. A commit of that name discards all of its blocks.
-    async fn stage(&self, name: &str, id: BlockId, data: Bytes) -> Result<(), WriteError>;
-
-    /// Makes the file appear, whole. Rejected if the name is taken or a block is missing.
-    async fn commit(
-        &self,
-        name: &str,
-        content: Content,
-        metadata: &Metadata,
-    ) -> Result<(), WriteError>;
-
-    async fn look_up(&self, name: &str) -> Result<Option<Blob>, Fault>;
-
-    /// Where a user finds the file. Never carries a secret.
-    fn url(&self, name: &str) -> String;
+    ) -> Result<Conditional<Version>, Fault>;
 }
 
+/// Storage's answer to a write.
+#[must_use]
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum WriteError {
+pub(crate) enum Conditional<T = ()> {
+    Done(T),
     /// The write's condition did not hold.
     Rejected,
-    Fault(Fault),
 }
 
-impl From<Fault> for WriteError {
-    fn from(fault: Fault) -> Self {
-        Self::Fault(fault)
+impl<T> Conditional<T> {
+    pub fn done(self) -> Option<T> {
+        match self {
+            Self::Done(value) => Some(value),
+            Self::Rejected => None,
+        }
     }
 }
 
@@ -73,13 +83,4 @@ impl std::fmt::Display for BlockId {
 pub(crate) enum Content {
     Whole(Bytes),
     Staged(Vec<BlockId>),
-}
-
-/// Keys are of a to z only, and values ASCII.
-pub(crate) type Metadata = BTreeMap<String, String>;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Blob {
-    pub bytes: u64,
-    pub metadata: Metadata,
 }

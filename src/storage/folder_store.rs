@@ -11,10 +11,12 @@ use bytes::Bytes;
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
-use crate::archive::{Depth, Folder, Page, Shelf};
-use crate::capture::{Blob, BlockId, Content, Fault, Metadata, Reason, Store, Version, WriteError};
+use super::folder::Folder;
+use super::read::{ArchiveReader, Depth, Entry, Metadata, Page};
+use super::write::{ArchiveWriter, BlockId, CheckpointStore, Conditional, Content, Version};
+use crate::fault::{Fault, Reason};
 
-pub(super) struct FolderStore(Arc<Folders>);
+pub(crate) struct FolderStore(Arc<Folders>);
 
 struct Folders {
     archive: PathBuf,
@@ -103,8 +105,7 @@ impl Folders {
         publish(draft, path, |draft| draft.persist(path))
     }
 
-    /// Returns false if it is rejected.
-    fn commit(&self, name: &str, content: Content, metadata: Metadata) -> io::Result<bool> {
+    fn commit(&self, name: &str, content: Content, metadata: Metadata) -> io::Result<Conditional> {
         let (path, mut draft) = (self.archive.join(name), self.draft()?);
         match content {
             Content::Whole(data) => draft.write_all(&data)?,
@@ -113,7 +114,7 @@ impl Folders {
                     let Some(mut block) =
                         if_found(File::open(self.blocks(name).join(id.to_string())))?
                     else {
-                        return Ok(false);
+                        return Ok(Conditional::Rejected);
                     };
                     io::copy(&mut block, draft.as_file_mut())?;
                 }
@@ -121,17 +122,17 @@ impl Folders {
         }
         let _lock = self.lock(name)?;
         if path.try_exists()? {
-            return Ok(false);
+            return Ok(Conditional::Rejected);
         }
         let sidecar: Sidecar = (draft.as_file().metadata()?.len(), metadata);
         self.replace(&self.sidecar(name), &serde_json::to_vec(&sidecar)?)?;
         publish(draft, &path, |draft| draft.persist_noclobber(&path))?;
         // Only space is at stake.
         let _ = fs::remove_dir_all(self.blocks(name));
-        Ok(true)
+        Ok(Conditional::Done(()))
     }
 
-    fn look_up(&self, name: &str) -> io::Result<Option<Blob>> {
+    fn look_up(&self, name: &str) -> io::Result<Option<Entry>> {
         let Some(file) = if_found(fs::metadata(self.archive.join(name)))? else {
             return Ok(None);
         };
@@ -140,7 +141,9 @@ impl Folders {
         let metadata = sidecar
             .filter(|(bytes, _)| *bytes == file.len())
             .map(|(_, metadata)| metadata);
-        Ok(Some(Blob {
+        Ok(Some(Entry {
+            name: name.into(),
+            md5: None,
             bytes: file.len(),
             metadata: metadata.unwrap_or_default(),
         }))
@@ -179,7 +182,7 @@ fn digest(content: &[u8]) -> String {
 }
 
 #[async_trait]
-impl Store for FolderStore {
+impl CheckpointStore for FolderStore {
     /// A checkpoint's revision makes each content new, so its digest can be its version.
     async fn read_checkpoint(&self, partition: &str) -> Result<Option<(Bytes, Version)>, Fault> {
         let path = self.0.checkpoint(partition);
@@ -194,27 +197,29 @@ impl Store for FolderStore {
         partition: &str,
         content: Bytes,
         expected: Option<&Version>,
-    ) -> Result<Version, WriteError> {
+    ) -> Result<Conditional<Version>, Fault> {
         let (partition, expected) = (partition.to_owned(), expected.cloned());
         let swap = self.run(move |folders| {
             let (path, _lock) = (folders.checkpoint(&partition), folders.lock(&partition)?);
             if if_found(fs::read(&path))?.map(|stored| Version(digest(&stored))) != expected {
-                return Ok(None);
+                return Ok(Conditional::Rejected);
             }
             folders.replace(&path, &content)?;
-            Ok(Some(Version(digest(&content))))
+            Ok(Conditional::Done(Version(digest(&content))))
         });
-        swap.await?.ok_or(WriteError::Rejected)
+        swap.await
     }
+}
 
-    async fn stage(&self, name: &str, id: BlockId, data: Bytes) -> Result<(), WriteError> {
+#[async_trait]
+impl ArchiveWriter for FolderStore {
+    async fn stage(&self, name: &str, id: BlockId, data: Bytes) -> Result<Conditional, Fault> {
         let folder = self.0.blocks(name);
-        Ok(self
-            .run(move |_| {
-                fs::create_dir_all(&folder)
-                    .and_then(|()| fs::write(folder.join(id.to_string()), data))
-            })
-            .await?)
+        self.run(move |_| {
+            fs::create_dir_all(&folder)?;
+            fs::write(folder.join(id.to_string()), data).map(Conditional::Done)
+        })
+        .await
     }
 
     async fn commit(
@@ -222,15 +227,13 @@ impl Store for FolderStore {
         name: &str,
         content: Content,
         metadata: &Metadata,
-    ) -> Result<(), WriteError> {
+    ) -> Result<Conditional, Fault> {
         let (name, metadata) = (name.to_owned(), metadata.clone());
-        let committed = self
-            .run(move |folders| folders.commit(&name, content, metadata))
-            .await?;
-        committed.then_some(()).ok_or(WriteError::Rejected)
+        self.run(move |folders| folders.commit(&name, content, metadata))
+            .await
     }
 
-    async fn look_up(&self, name: &str) -> Result<Option<Blob>, Fault> {
+    async fn look_up(&self, name: &str) -> Result<Option<Entry>, Fault> {
         let name = name.to_owned();
         self.run(move |folders| folders.look_up(&name)).await
     }
@@ -243,8 +246,8 @@ impl Store for FolderStore {
 }
 
 #[async_trait]
-impl Shelf for FolderStore {
-    async fn list(&self, prefix: &str, depth: Depth, _: Option<&str>) -> anyhow::Result<Page> {
+impl ArchiveReader for FolderStore {
+    async fn list(&self, prefix: &str, depth: Depth, _: Option<&str>) -> Result<Page, Fault> {
         let prefix = prefix.to_owned();
         let listed = self.run(move |folders| {
             let mut page = Folder(folders.archive.clone()).list_now(&prefix, depth)?;
@@ -254,12 +257,12 @@ impl Shelf for FolderStore {
             }
             Ok(page)
         });
-        Ok(listed.await?)
+        listed.await
     }
 
-    async fn read(&self, name: &str, offset: u64) -> anyhow::Result<Bytes> {
+    async fn read(&self, name: &str, offset: u64) -> Result<Bytes, Fault> {
         let (folder, name) = (Folder(self.0.archive.clone()), name.to_owned());
-        Ok(self.run(move |_| folder.read_now(&name, offset)).await?)
+        self.run(move |_| folder.read_now(&name, offset)).await
     }
 }
 
@@ -270,7 +273,7 @@ mod tests {
     #[tokio::test]
     async fn a_folder_conforms_and_holds_nothing_but_whole_files() {
         let root = tempfile::tempdir().unwrap();
-        crate::capture::conformance::check(&FolderStore::new(
+        crate::storage::conformance::check(&FolderStore::new(
             root.path(),
             "archive",
             "state",

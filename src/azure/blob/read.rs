@@ -7,11 +7,12 @@ use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt};
 
 use super::{BlobStore, call};
-use crate::archive::{CHUNK_BYTES, Depth, Entry, Page, Shelf};
+use crate::fault::{Fault, Reason};
+use crate::storage::{ArchiveReader, CHUNK_BYTES, Depth, Entry, Page};
 
 #[async_trait]
-impl Shelf for BlobStore {
-    async fn list(&self, prefix: &str, depth: Depth, marker: Option<&str>) -> anyhow::Result<Page> {
+impl ArchiveReader for BlobStore {
+    async fn list(&self, prefix: &str, depth: Depth, marker: Option<&str>) -> Result<Page, Fault> {
         let container = self.account.container(&self.archive_container)?;
         let mut request = container.list_blobs().include_metadata(true);
         if !prefix.is_empty() {
@@ -40,7 +41,7 @@ impl Shelf for BlobStore {
         Ok(page)
     }
 
-    async fn read(&self, name: &str, offset: u64) -> anyhow::Result<Bytes> {
+    async fn read(&self, name: &str, offset: u64) -> Result<Bytes, Fault> {
         let blob = self.file(name)?;
         let read = async {
             // A smaller range would ask for a checksum that Azurite can't give.
@@ -52,11 +53,13 @@ impl Shelf for BlobStore {
         };
         match call(CHUNK_BYTES as usize, read).await {
             Ok(pieces) => Ok(pieces.concat().into()),
-            Err(failure) if failure.has_code("BlobArchived") => anyhow::bail!(
-                "{} is in the archive tier, which can't be read. Rehydrate it first",
-                name.escape_debug()
-            ),
-            Err(failure) => Err(self.fault(&failure, &blob).into()),
+            Err(failure) if failure.has_code("BlobArchived") => {
+                let message = format!(
+                    "{name} is in the archive tier, which can't be read. Rehydrate it first"
+                );
+                Err(Fault::new(Reason::FileUnreadable, message))
+            }
+            Err(failure) => Err(self.fault(&failure, &blob)),
         }
     }
 }

@@ -5,18 +5,19 @@ use std::collections::BTreeMap;
 use async_trait::async_trait;
 use bytes::Bytes;
 
+use crate::fault::Fault;
+
 /// How much of a file is fetched, and held, at a time.
 pub(crate) const CHUNK_BYTES: u64 = 4 << 20;
 
-/// Every call ends in bounded time and is tried once.
 #[async_trait]
-pub(crate) trait Shelf: Send + Sync {
+pub(crate) trait ArchiveReader: Send + Sync {
     /// What has a name that begins with `prefix`, in no promised order. `marker` is an earlier
     /// page's `more`.
-    async fn list(&self, prefix: &str, depth: Depth, marker: Option<&str>) -> anyhow::Result<Page>;
+    async fn list(&self, prefix: &str, depth: Depth, marker: Option<&str>) -> Result<Page, Fault>;
 
     /// [`CHUNK_BYTES`] from `offset`, which is inside the file, or as many as there are.
-    async fn read(&self, name: &str, offset: u64) -> anyhow::Result<Bytes>;
+    async fn read(&self, name: &str, offset: u64) -> Result<Bytes, Fault>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,5 +41,8 @@ pub(crate) struct Entry {
     pub bytes: u64,
     /// Storage keeps one for a file that was written in a single call.
     pub md5: Option<[u8; 16]>,
-    pub metadata: BTreeMap<String, String>,
+    pub metadata: Metadata,
 }
+
+/// Keys are of a to z only, and values ASCII.
+pub(crate) type Metadata = BTreeMap<String, String>;

@@ -1,6 +1,5 @@
 //! What can go wrong, in the words that a user reads.
 
-/// The names appear in conditions and metrics.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Reason {
     InvalidSpec,
@@ -20,6 +19,7 @@ pub(crate) enum Reason {
     PositionRefused,
     EventUnreadable,
     ArchiveMismatch,
+    FileUnreadable,
     AwaitingTakeover,
     ConsumerGroupInUse,
     HubQuotaExceeded,
@@ -31,6 +31,38 @@ pub(crate) enum Reason {
 }
 
 impl Reason {
+    /// Public: it appears in conditions, metrics and errors.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::InvalidSpec => "InvalidSpec",
+            Self::SecretMissing => "SecretMissing",
+            Self::SecretKeyMissing => "SecretKeyMissing",
+            Self::ConnectionStringInvalid => "ConnectionStringInvalid",
+            Self::IdentityNotConfigured => "IdentityNotConfigured",
+            Self::IdentityRefused => "IdentityRefused",
+            Self::HubAccessDenied => "HubAccessDenied",
+            Self::HubNotFound => "HubNotFound",
+            Self::ConsumerGroupNotFound => "ConsumerGroupNotFound",
+            Self::StorageAccessDenied => "StorageAccessDenied",
+            Self::ContainerNotFound => "ContainerNotFound",
+            Self::CheckpointDamaged => "CheckpointDamaged",
+            Self::CheckpointTooNew => "CheckpointTooNew",
+            Self::NameConflict => "NameConflict",
+            Self::PositionRefused => "PositionRefused",
+            Self::EventUnreadable => "EventUnreadable",
+            Self::ArchiveMismatch => "ArchiveMismatch",
+            Self::FileUnreadable => "FileUnreadable",
+            Self::AwaitingTakeover => "AwaitingTakeover",
+            Self::ConsumerGroupInUse => "ConsumerGroupInUse",
+            Self::HubQuotaExceeded => "HubQuotaExceeded",
+            Self::EntraUnreachable => "EntraUnreachable",
+            Self::HubUnreachable => "HubUnreachable",
+            Self::StorageUnreachable => "StorageUnreachable",
+            Self::OwnedByAnother => "OwnedByAnother",
+            Self::NotificationFailed => "NotificationFailed",
+        }
+    }
+
     /// Whether waiting won't help. Capture keeps trying all the same, and so heals once it is mended.
     pub fn needs_person(self) -> bool {
         !matches!(
@@ -47,7 +79,7 @@ impl Reason {
     }
 
     /// Whether one occurrence is normal on any network, and so not worth reporting.
-    pub(super) fn is_blip(self) -> bool {
+    pub fn is_blip(self) -> bool {
         matches!(
             self,
             Self::EntraUnreachable
@@ -59,7 +91,7 @@ impl Reason {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
-#[error("{reason:?}: {message}")]
+#[error("{}: {message}", reason.name())]
 pub(crate) struct Fault {
     pub reason: Reason,
     /// The cause, then the remedy. Never a secret.
@@ -74,17 +106,4 @@ impl Fault {
             message: message.as_ref().replace(char::is_control, " "),
         }
     }
-}
-
-/// Why a partition drops what it holds in memory. That is always safe: the checkpoint knows the rest.
-#[derive(Debug)]
-pub(super) enum Halt {
-    /// Another process has claimed the partition.
-    Fenced,
-    /// The hub or the archive is not as we thought: begin again from the checkpoint.
-    Recover,
-    /// Likewise, but report this and wait first.
-    Stalled(Fault),
-    /// We were told to stop, and a call keeps failing.
-    Abandoned,
 }

@@ -1,0 +1,18 @@
+//! Storage, as the rest of the product sees it. `conformance.rs` holds every implementation to this.
+//!
+//! Every call ends in bounded time and is tried once, and the only error is a
+//! [`Fault`](crate::fault::Fault). A write that ends in one may have happened, or may still.
+
+#[cfg(test)]
+pub(crate) mod conformance;
+mod folder;
+mod folder_store;
+mod read;
+mod write;
+
+pub(crate) use folder::Folder;
+pub(crate) use folder_store::FolderStore;
+pub(crate) use read::{ArchiveReader, CHUNK_BYTES, Depth, Entry, Metadata, Page};
+pub(crate) use write::{
+    ArchiveWriter, BlockId, CheckpointStore, Conditional, Content, Storage, Version,
+};
