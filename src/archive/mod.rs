@@ -1,27 +1,26 @@
 //! What is in the archive: events, the names of files, and their encodings.
 
 pub(crate) mod audit;
-mod avro;
-mod content;
-mod encoder;
 mod event;
-mod json_lines;
-mod listing;
-mod local;
-mod name;
-mod parquet;
-mod pattern;
-mod reader;
-mod scan;
+mod event_range;
+mod format;
+mod loss;
+mod metadata;
+mod naming;
+mod partition_state;
+mod read;
 #[cfg(test)]
 pub(crate) mod tests;
+mod time_range;
 
-pub(crate) use avro::read_avro;
-pub(crate) use encoder::{Encoder, Encoding};
 pub(crate) use event::{Event, Properties, UNDECODED, Value};
-pub(crate) use json_lines::write_json_line;
-pub(crate) use listing::{ArchivedFile, Listing, Order};
-pub(crate) use local::LocalFiles;
-pub(crate) use name::NameFormat;
-pub(crate) use reader::{FileReader, ReadError};
-pub(crate) use scan::{Files, Found, Scan, Span};
+pub(crate) use event_range::EventRange;
+pub(crate) use format::{Encoder, Encoding, read_avro, write_json_line};
+pub(crate) use loss::{Cause, Loss, record_loss};
+pub(crate) use metadata::{FileDescription, Stated};
+pub(crate) use naming::NameFormat;
+pub(crate) use partition_state::PartitionState;
+pub(crate) use read::{
+    ArchivedFile, FileReader, Files, Found, Listing, LocalFiles, Order, ReadError, Scan,
+};
+pub(crate) use time_range::TimeRange;

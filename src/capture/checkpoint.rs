@@ -4,11 +4,10 @@ use bytes::Bytes;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Loss;
 use super::outbox::Outbox;
 use super::position::Position;
 use super::window::Window;
-use crate::archive::Encoding;
+use crate::archive::{Encoding, EventRange, Loss};
 use crate::fault::{Fault, Reason};
 
 const VERSION: u64 = 1;
@@ -48,22 +47,11 @@ pub(super) struct Pending {
     pub window: Window,
     pub trigger: Trigger,
     /// Absent for an empty file.
-    pub events: Option<Span>,
+    pub events: Option<EventRange>,
     /// The position once the file is committed.
     pub next: Position,
     /// Gaps that were met after the file's first event.
     pub losses: Vec<Loss>,
-}
-
-/// The events of one file. There are fewer than the numbers suggest only around a gap.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Span {
-    pub first_sequence: i64,
-    pub last_sequence: i64,
-    pub count: u64,
-    pub first_time: Timestamp,
-    pub last_time: Timestamp,
 }
 
 /// What closed a file.

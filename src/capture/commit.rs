@@ -2,22 +2,21 @@
 
 use tokio::time::Instant;
 
-use super::checkpoint::{Pending, Span};
+use super::checkpoint::Pending;
 use super::context::Context;
 use super::file::Sealed;
 use super::halt::Halt;
 use super::ledger::{Advance, Ledger};
-use super::loss::{Cause, Loss};
-use super::metadata::Identity;
 use super::outbox::Notice;
 use super::progress::Activity;
-use super::{CommittedFile, metadata, outbox};
+use super::{CommittedFile, outbox};
+use crate::archive::{Cause, EventRange, FileDescription, Loss};
 use crate::fault::{Fault, Reason};
 use crate::storage::Conditional;
 
 /// What stands under a pending file's name.
 pub(super) struct Written {
-    pub events: Option<Span>,
+    pub events: Option<EventRange>,
     pub bytes: u64,
 }
 
@@ -29,13 +28,16 @@ pub(super) async fn commit(
     pending: &Pending,
     file: Sealed,
 ) -> Result<Written, Halt> {
-    let hub_created = ledger.hub_created().await;
-    let identity = Identity {
+    let description = FileDescription {
         partition: &cx.partition,
         checkpoint_name: &cx.settings.checkpoint_name,
-        hub_created,
+        hub_created: ledger.hub_created().await,
+        intent: &pending.intent,
+        window_start: pending.window.start,
+        window_end: pending.window.end,
+        events: file.events,
     };
-    let metadata = metadata::describe(&identity, pending, file.events);
+    let metadata = description.metadata();
     // After a lost reply, the condition rejects the second attempt.
     let attempt = || {
         cx.storage
@@ -87,7 +89,7 @@ pub(super) async fn advance(
     let events = written.as_ref().and_then(|written| written.events);
     let missing = pending
         .events
-        .map(|intended| metadata::missing(intended, events))
+        .map(|intended| intended.missing_from(events))
         .unwrap_or_default();
     let is_loss = !(cx.settings.compacted && cause == Cause::Expired);
     let missing = missing.into_iter().filter(|_| is_loss).map(|range| Loss {
@@ -111,7 +113,8 @@ pub(super) async fn advance(
         outbox::make_room(cx, ledger).await?;
     }
     // An intent that stepped over an event may have been fulfilled by reading its whole span again.
-    let is_whole = |span: &Span| span.last_sequence.abs_diff(span.first_sequence) < span.count;
+    let is_whole =
+        |span: &EventRange| span.last_sequence.abs_diff(span.first_sequence) < span.count;
     let is_archived = |loss: &Loss| {
         events.filter(is_whole).is_some_and(|span| {
             span.first_sequence <= loss.first_sequence

@@ -7,13 +7,12 @@ use jiff::Timestamp;
 use super::context::{Context, Trouble};
 use super::halt::Halt;
 use super::ledger::Ledger;
-use super::loss::Cause;
 use super::probe::{Answer, Prober};
 use super::reader::{Read, Reader};
 use super::window::{GRACE, Window};
 use super::writer::Writer;
 use super::{Outcome, Trigger, Until};
-use crate::archive::Event;
+use crate::archive::{Cause, Event};
 
 pub(super) struct Copier<'a> {
     cx: &'a Arc<Context>,

@@ -7,11 +7,10 @@ use std::sync::Arc;
 use bytes::Bytes;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::checkpoint::Span;
 use super::context::Context;
 use super::halt::Halt;
 use super::progress::Activity;
-use crate::archive::{Encoder, Encoding, Event};
+use crate::archive::{Encoder, Encoding, Event, EventRange};
 use crate::fault::{Fault, Reason};
 use crate::storage::{BlockId, Content};
 
@@ -21,7 +20,7 @@ const MOST_BLOCKS: u32 = 49_990;
 pub(super) struct File {
     cx: Arc<Context>,
     pub name: String,
-    pub events: Option<Span>,
+    pub events: Option<EventRange>,
     pub undecoded_events: u64,
     compresses: bool,
     /// Absent only while it works on another thread.
@@ -40,7 +39,7 @@ pub(super) struct File {
 /// All staged, and ready to commit.
 pub(super) struct Sealed {
     pub content: Content,
-    pub events: Option<Span>,
+    pub events: Option<EventRange>,
     pub bytes: u64,
 }
 
@@ -90,7 +89,7 @@ impl File {
     /// Waits when storage is slower than the hub, which makes the hub our buffer.
     pub async fn push(&mut self, event: Event) -> Result<(), Halt> {
         let sequence = event.sequence;
-        let span = self.events.get_or_insert(Span {
+        let span = self.events.get_or_insert(EventRange {
             first_sequence: sequence,
             last_sequence: sequence,
             count: 0,

@@ -10,11 +10,10 @@ use tokio::time::Instant;
 use super::checkpoint::{Checkpoint, Owner};
 use super::context::{Context, Trouble};
 use super::halt::Halt;
-use super::loss;
-use super::loss::Loss;
 use super::outbox::{Notice, Outbox};
 use super::position::Position;
 use super::progress::Activity;
+use crate::archive::{Loss, record_loss};
 use crate::fault::{Fault, Reason};
 use crate::storage::{Conditional, Version};
 
@@ -110,7 +109,7 @@ impl Ledger {
             checkpoint.pending = None;
             checkpoint.outbox.notices.extend(notice);
             for lost in &losses {
-                loss::record(&mut checkpoint.losses, lost.clone());
+                record_loss(&mut checkpoint.losses, lost.clone());
             }
         })
         .await?;

@@ -8,11 +8,11 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::checkpoint::Span;
 use super::context::{Context, Trouble};
 use super::halt::Halt;
 use super::ledger::Ledger;
 use super::progress::Activity;
+use crate::archive::EventRange;
 use crate::fault::Fault;
 
 const PAGE: usize = 16;
@@ -29,7 +29,7 @@ pub(crate) struct Notice {
     pub id: String,
     pub name: String,
     pub bytes: u64,
-    pub events: Option<Span>,
+    pub events: Option<EventRange>,
     pub time: Timestamp,
 }
 

@@ -4,7 +4,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::window::{Window, second_after};
-use super::{PartitionState, ReadFrom, Start};
+use super::{ReadFrom, Start};
+use crate::archive::PartitionState;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

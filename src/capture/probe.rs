@@ -8,10 +8,10 @@ use jiff::Timestamp;
 use tokio::sync::{Notify, watch};
 use tokio::time::Instant;
 
-use super::PartitionState;
 use super::context::{Context, Trouble};
 use super::progress::Activity;
 use super::window::{GRACE, Window};
+use crate::archive::PartitionState;
 
 const PERIOD: Duration = Duration::from_secs(10);
 

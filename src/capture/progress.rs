@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
+use super::Trigger;
 use super::ingress::IngressMeter;
 use super::window::Window;
-use super::{Loss, PartitionState, Trigger};
+use crate::archive::{Loss, PartitionState};
 use crate::fault::Fault;
 
 /// Hears of things as they happen. It must not block.

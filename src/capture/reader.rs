@@ -10,8 +10,8 @@ use super::context::{Context, Trouble};
 use super::halt::Halt;
 use super::probe::{Answer, Answers};
 use super::progress::Activity;
-use super::{Link, LinkEnd, PartitionState, ReadFrom};
-use crate::archive::Event;
+use super::{Link, LinkEnd, ReadFrom};
+use crate::archive::{Event, PartitionState};
 use crate::fault::{Fault, Reason};
 
 /// How long a link may deliver nothing while the hub has events for it. It doubles with each link

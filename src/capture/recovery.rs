@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use super::checkpoint::{Pending, Span};
+use super::checkpoint::Pending;
 use super::commit::{Observed, Written};
 use super::context::Context;
 use super::file::{File, name_conflict};
 use super::halt::Halt;
 use super::ledger::{Advance, Ledger};
-use super::loss::{Cause, Loss};
 use super::probe::Prober;
 use super::progress::Activity;
 use super::reader::{Read, Reader};
-use super::{ReadFrom, commit, metadata};
+use super::{ReadFrom, commit};
+use crate::archive::{Cause, EventRange, Loss, Stated};
 
 /// Settles any pending file, and moves to the present hub if it has been recreated.
 pub(super) async fn recover(
@@ -59,8 +59,8 @@ async fn settle(
         .retry(Activity::Uploading, || cx.storage.look_up(&pending.name))
         .await?
     {
-        Some(blob) if metadata::fulfils(&blob.metadata, &pending) => Some(Written {
-            events: metadata::span_of(&blob.metadata),
+        Some(blob) if Stated(&blob.metadata).intent() == Some(&pending.intent) => Some(Written {
+            events: Stated(&blob.metadata).events(),
             bytes: blob.bytes,
         }),
         // Nobody can commit this intent now, so it is safe to forget.
@@ -111,7 +111,7 @@ fn would_name_differently(cx: &Context, pending: &Pending) -> bool {
 }
 
 /// Reads what survives of `span` into `file`.
-async fn read_again(mut reader: Reader, span: Span, file: &mut File) -> Result<(), Halt> {
+async fn read_again(mut reader: Reader, span: EventRange, file: &mut File) -> Result<(), Halt> {
     loop {
         let reached = match reader.next().await? {
             Read::Events(events) => {

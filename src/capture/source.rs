@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 use tokio::time::Instant;
 
-use crate::archive::Event;
+use crate::archive::{Event, PartitionState};
 use crate::fault::Fault;
 
 /// Every call ends in bounded time, and its answer is one that the hub gave after the call began.
@@ -60,14 +60,4 @@ pub(crate) struct HubState {
     /// Tells a hub from an earlier one of the same name.
     pub created: Timestamp,
     pub partitions: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct PartitionState {
-    /// The oldest retained event. Equal to `end` when there is none.
-    pub first: i64,
-    /// The number that the next event will get.
-    pub end: i64,
-    /// When event `end - 1` was enqueued, if the hub still knows.
-    pub last_time: Option<Timestamp>,
 }

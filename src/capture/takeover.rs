@@ -7,8 +7,10 @@ use tokio::sync::{Mutex, Semaphore};
 
 use super::context::Context;
 use super::position::Position;
-use super::{LinkEnd, PartitionState, ReadFrom, Start, metadata};
-use crate::archive::{ArchivedFile, Event, FileReader, Listing, Order, ReadError};
+use super::{LinkEnd, ReadFrom, Start};
+use crate::archive::{
+    ArchivedFile, Event, FileReader, Listing, Order, PartitionState, ReadError, Stated,
+};
 use crate::fault::{Fault, Reason};
 use crate::storage::Entry;
 
@@ -55,7 +57,8 @@ pub(super) async fn position(
         };
     };
     let name_time = Some(newest.time);
-    if !metadata::is_ours(&newest.entry.metadata) && cx.clock.now() - AZURE_MAY_WRITE < newest.time
+    if Stated(&newest.entry.metadata).intent().is_none()
+        && cx.clock.now() - AZURE_MAY_WRITE < newest.time
     {
         return Err(still_written(cx, &newest));
     }

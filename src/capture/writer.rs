@@ -11,11 +11,10 @@ use super::context::Context;
 use super::file::File;
 use super::halt::Halt;
 use super::ledger::{Advance, Ledger};
-use super::loss::{Cause, Loss};
 use super::position::Position;
 use super::window::Window;
-use super::{Trigger, commit, loss};
-use crate::archive::Event;
+use super::{Trigger, commit};
+use crate::archive::{Cause, Event, Loss, record_loss};
 
 pub(super) struct Writer<'a> {
     cx: &'a Arc<Context>,
@@ -111,7 +110,7 @@ impl<'a> Writer<'a> {
         self.position.skip_to(sequences.end);
         self.position.in_gap = true;
         match &mut self.open {
-            Some(open) => loss::record(&mut open.losses, loss),
+            Some(open) => record_loss(&mut open.losses, loss),
             None => {
                 self.ledger
                     .advance(Advance {

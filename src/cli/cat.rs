@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use anyhow::Context;
 
 use super::output::{harmless, is_closed_pipe};
-use super::reading::{self, NO_FILES, Progress};
-use super::{identity, on_one_thread};
+use super::reading::{NO_FILES, Progress};
+use super::{identity, on_one_thread, reading};
 use crate::archive::{Event, Scan, write_json_line};
 
 const UNWRITABLE: &str = "the output can't be written";

@@ -105,7 +105,7 @@ fn partition(id: &str, progress: &Progress, size_limit: u64) -> PartitionReport 
         losses: Vec::from_iter(progress.losses.iter().map(|loss| LossReport {
             first_sequence: loss.first_sequence,
             last_sequence: loss.last_sequence,
-            cause: format!("{:?}", loss.cause),
+            cause: loss.cause.name().into(),
             detected_time: loss.detected_time,
         })),
     }

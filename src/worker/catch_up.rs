@@ -9,8 +9,8 @@ use jiff::{SignedDuration, Timestamp};
 use tokio::time::Instant;
 
 use super::Board;
-use crate::archive::Event;
-use crate::capture::{HubState, Link, LinkEnd, PartitionState, ReadFrom, Source};
+use crate::archive::{Event, PartitionState};
+use crate::capture::{HubState, Link, LinkEnd, ReadFrom, Source};
 use crate::fault::Fault;
 use crate::throughput::{BYTES_OUT_PER_UNIT, EVENTS_OUT_PER_UNIT};
 

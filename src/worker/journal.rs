@@ -8,7 +8,8 @@ use tokio::sync::mpsc::UnboundedSender;
 use tokio::time::Instant;
 
 use super::Board;
-use crate::capture::{CommittedFile, Loss, Observer};
+use crate::archive::Loss;
+use crate::capture::{CommittedFile, Observer};
 use crate::fault::{Fault, Reason};
 
 /// One cause usually hits every partition, at every retry.

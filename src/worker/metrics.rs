@@ -7,7 +7,8 @@ use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
-use crate::capture::{CommittedFile, Loss};
+use crate::archive::Loss;
+use crate::capture::CommittedFile;
 use crate::fault::Fault;
 use crate::protocol::{NamespaceReport, PartitionReport, Report};
 
@@ -95,7 +96,7 @@ impl Metrics {
     pub fn lost(&self, loss: &Loss) {
         self.lost_events.inc_by(loss.events().unwrap_or(0));
         self.losses
-            .get_or_create(&[("cause", format!("{:?}", loss.cause))])
+            .get_or_create(&[("cause", loss.cause.name().into())])
             .inc();
     }
 

@@ -29,7 +29,7 @@ def reasons_in_code() -> set[str]:
             texts.update(re.findall(r'"((?:[A-Z][a-z]+)+)"', code))
     for file in ROOT.glob("src/worker/**/*.rs"):
         texts.update(re.findall(r'ArmError::new\(\s*"(\w+)"', file.read_text()))
-    workers = variants("src/fault.rs", "Reason") | variants("src/capture/loss.rs", "Cause")
+    workers = variants("src/fault.rs", "Reason") | variants("src/archive/loss.rs", "Cause")
     return (texts - NOT_REASONS) | workers
 
 

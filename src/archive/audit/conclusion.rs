@@ -1,48 +1,12 @@
 //! Weighs what the files held against the checkpoint and the hub.
 
-use jiff::Timestamp;
-
+use super::evidence::Evidence;
 use super::numbers::{Numbers, unexplained};
 use super::{Audit, Finding, Kind};
-use crate::archive::Span;
+use crate::archive::TimeRange;
+use crate::archive::loss::Loss;
 
-#[derive(Default)]
-pub(crate) struct Evidence {
-    pub span: Span,
-    /// From before the files were listed, so that all it speaks of was there.
-    pub checkpoint: Option<Recorded>,
-    /// From after they were read, so that every gap in them was known.
-    pub losses: Vec<RecordedLoss>,
-    pub hub: Option<HubEnd>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Recorded {
-    pub hub_created: Timestamp,
-    /// Every event before it is archived, lost, or from before the start.
-    pub next_sequence: i64,
-    /// The time in the newest file's name.
-    pub name_time: Option<Timestamp>,
-}
-
-pub(crate) struct RecordedLoss {
-    pub hub_created: Timestamp,
-    pub first: i64,
-    /// Absent where the hub was recreated.
-    pub last: Option<i64>,
-    pub description: String,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct HubEnd {
-    pub created: Timestamp,
-    pub first: i64,
-    /// The number that the next event will get.
-    pub end: i64,
-    pub last_time: Option<Timestamp>,
-}
-
-pub(crate) struct Verdict {
+pub(crate) struct Conclusion {
     pub files: u64,
     pub events: u64,
     pub first_sequence: Option<i64>,
@@ -51,7 +15,7 @@ pub(crate) struct Verdict {
 }
 
 impl Audit {
-    pub fn conclude(mut self, evidence: &Evidence) -> Verdict {
+    pub fn conclude(mut self, evidence: &Evidence) -> Conclusion {
         let mut absent = Vec::new();
         for index in 0..self.hubs.len() {
             absent.extend(self.gaps(index, evidence));
@@ -68,7 +32,7 @@ impl Audit {
         }
         absent.extend(self.unarchived(evidence));
         self.findings.extend(absent);
-        Verdict {
+        Conclusion {
             files: self.files,
             events: self.events,
             first_sequence: (self.hubs.first()).and_then(|hub| Some(hub.first()?.0)),
@@ -79,7 +43,7 @@ impl Audit {
 
     /// A span is read up to the first file after it, so one that has none has met the archive's end.
     fn should_have_met_newest_file(&self, evidence: &Evidence) -> bool {
-        let newest = evidence.checkpoint.and_then(|at| at.name_time);
+        let newest = evidence.checkpoint.as_ref().and_then(|at| at.name_time);
         evidence.span.to.is_none_or(|to| {
             self.file.time < Some(to) && newest <= Some(*evidence.span.name_times().end())
         })
@@ -89,11 +53,12 @@ impl Audit {
         let hub = &self.hubs[index];
         let losses = evidence.losses.iter();
         let losses: Vec<_> = losses
-            .filter(|loss| hub.could_be(loss.hub_created))
+            .filter(|loss| hub.could_be(loss.hub_created_time))
             .collect();
         let is_end = index + 1 == self.hubs.len() && self.should_have_met_newest_file(evidence);
         let checkpoint = evidence
             .checkpoint
+            .as_ref()
             .filter(|at| is_end && hub.could_be(at.hub_created));
         let tail = hub.top.as_ref().zip(checkpoint);
         let tail = tail.filter(|((last, _), at)| last.saturating_add(1) < at.next_sequence);
@@ -118,7 +83,7 @@ impl Audit {
     fn restart(&self, index: usize, evidence: &Evidence) -> Option<Finding> {
         let before = &self.hubs[index.checked_sub(1)?];
         let explains =
-            |loss: &RecordedLoss| loss.last.is_none() && before.could_be(loss.hub_created);
+            |loss: &Loss| loss.last_sequence.is_none() && before.could_be(loss.hub_created_time);
         let (first, file) = self.hubs[index].first()?;
         let message = "sequence numbers begin again, as they do when a hub is recreated. Whatever the old hub \
                        held beyond the previous file is lost";
@@ -127,23 +92,27 @@ impl Audit {
     }
 
     /// `None` for a loss that lies outside the span.
-    fn data_loss(&self, loss: &RecordedLoss, span: Span) -> Option<Finding> {
-        let index = (self.hubs.iter()).position(|hub| hub.could_be(loss.hub_created));
+    fn data_loss(&self, loss: &Loss, span: TimeRange) -> Option<Finding> {
+        let index = (self.hubs.iter()).position(|hub| hub.could_be(loss.hub_created_time));
         let hub = index.map(|index| &self.hubs[index]);
         let is_after_some = hub
             .and_then(Numbers::first)
-            .is_some_and(|(first, _)| first < loss.first);
-        let is_before_some = hub.and_then(Numbers::last) > Some(loss.first)
+            .is_some_and(|(first, _)| first < loss.first_sequence);
+        let is_before_some = hub.and_then(Numbers::last) > Some(loss.first_sequence)
             || index.is_some_and(|index| index + 1 < self.hubs.len());
-        let next = hub.and_then(|hub| hub.holes().find(|(_, last, _)| loss.first <= *last));
-        let next = next.filter(|(first, ..)| *first <= loss.first);
-        let finding = Finding::new(Kind::DataLoss, next.map(|hole| hole.2), &*loss.description);
+        let next = hub.and_then(|hub| {
+            hub.holes()
+                .find(|(_, last, _)| loss.first_sequence <= *last)
+        });
+        let next = next.filter(|(first, ..)| *first <= loss.first_sequence);
+        let message = format!("capture recorded at {:.0} that {loss}", loss.detected_time);
+        let finding = Finding::new(Kind::DataLoss, next.map(|hole| hole.2), message);
         ((span.from.is_none() || is_after_some) && (span.to.is_none() || is_before_some))
-            .then(|| finding.over(loss.first, loss.last))
+            .then(|| finding.over(loss.first_sequence, loss.last_sequence))
     }
 
     fn miss_newest_file(&mut self, evidence: &Evidence) {
-        let newest = evidence.checkpoint.and_then(|at| at.name_time);
+        let newest = evidence.checkpoint.as_ref().and_then(|at| at.name_time);
         let newest = newest.filter(|time| evidence.span.holds(*time));
         if let Some(time) = newest.filter(|time| Some(*time) > self.file.time) {
             let last_file = self.file.time.map(|_| &*self.file.entry.name);
@@ -155,12 +124,15 @@ impl Audit {
 
     /// Capture has passed the span's end, and the files stop short of it.
     fn miss_end_of_span(&mut self, evidence: &Evidence, last: Option<i64>) {
-        let newest = evidence.checkpoint.and_then(|at| at.name_time);
+        let newest = evidence.checkpoint.as_ref().and_then(|at| at.name_time);
         let to = evidence.span.to.filter(|to| Some(*to) <= newest);
-        let is_lost = evidence.losses.iter().any(|loss| Some(loss.first) > last);
+        let is_lost = evidence
+            .losses
+            .iter()
+            .any(|loss| Some(loss.first_sequence) > last);
         if let (Some(to), Some(interval), Some(time)) = (to, self.rules.interval, self.file.time)
             && !is_lost
-            && self.file.stated("windowend").is_none_or(|end| to > end)
+            && self.file.stated().window_end().is_none_or(|end| to > end)
             && to.duration_since(time) > interval
         {
             self.miss_window(time);
@@ -168,12 +140,13 @@ impl Audit {
     }
 
     fn unarchived(&self, evidence: &Evidence) -> Option<Finding> {
-        let hub = evidence.hub?;
-        let numbers = self.hubs.last().filter(|last| last.could_be(hub.created));
+        let (created, hub) = evidence.hub?;
+        let numbers = self.hubs.last().filter(|last| last.could_be(created));
         let top = numbers.and_then(|numbers| numbers.top.as_ref());
         let recorded = evidence
             .checkpoint
-            .filter(|at| at.hub_created == hub.created);
+            .as_ref()
+            .filter(|at| at.hub_created == created);
         let next = top.map(|(last, _)| last.saturating_add(1));
         let first = next
             .max(recorded.map(|at| at.next_sequence))

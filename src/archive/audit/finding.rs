@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-/// `verify --json` prints these names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(into = "&str")]
 pub(crate) enum Kind {
     Gap,
     /// A gap that the checkpoint records.
@@ -18,6 +18,23 @@ pub(crate) enum Kind {
     Damaged,
     Stray,
     Unarchived,
+}
+
+/// Public: `verify` prints these names.
+impl From<Kind> for &str {
+    fn from(kind: Kind) -> Self {
+        match kind {
+            Kind::Gap => "Gap",
+            Kind::DataLoss => "DataLoss",
+            Kind::Duplicate => "Duplicate",
+            Kind::Disorder => "Disorder",
+            Kind::Restart => "Restart",
+            Kind::MissingWindow => "MissingWindow",
+            Kind::Damaged => "Damaged",
+            Kind::Stray => "Stray",
+            Kind::Unarchived => "Unarchived",
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -65,6 +82,7 @@ impl fmt::Display for Finding {
             (self.blob.as_ref()).map(|name| name.escape_debug().to_string()),
         ];
         let place: Vec<_> = place.into_iter().flatten().collect();
-        write!(f, "{:?}: {}: {}", self.kind, place.join(", "), self.message)
+        let kind: &str = self.kind.into();
+        write!(f, "{kind}: {}: {}", place.join(", "), self.message)
     }
 }

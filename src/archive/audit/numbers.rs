@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
-use super::{Finding, Kind, RecordedLoss};
+use super::{Finding, Kind};
+use crate::archive::loss::Loss;
 
 #[derive(Default)]
 pub(super) struct Numbers {
@@ -80,10 +81,10 @@ impl Numbers {
 }
 
 /// The parts of an absent range that no loss accounts for.
-pub(super) fn unexplained(first: i64, last: i64, losses: &[&RecordedLoss]) -> Vec<(i64, i64)> {
+pub(super) fn unexplained(first: i64, last: i64, losses: &[&Loss]) -> Vec<(i64, i64)> {
     let known = losses.iter();
     let mut known: Vec<_> = known
-        .filter_map(|loss| Some((loss.first, loss.last?)))
+        .filter_map(|loss| Some((loss.first_sequence, loss.last_sequence?)))
         .collect();
     known.sort_unstable();
     without(first, last, known)

@@ -1,8 +1,13 @@
 use std::ops::Range;
 
+use jiff::{SignedDuration, Timestamp};
+
 use super::Kind::*;
 use super::*;
-use crate::archive::Span;
+use crate::archive::loss::{Cause, Loss};
+use crate::archive::partition_state::PartitionState;
+use crate::archive::{Event, TimeRange};
+use crate::storage::Entry;
 
 type Found = Vec<(Kind, Option<i64>, Option<i64>, String)>;
 
@@ -68,12 +73,13 @@ const WINDOWS: Rules = Rules {
     interval: Some(SignedDuration::from_secs(60)),
 };
 
-fn loss(first: i64, last: Option<i64>) -> RecordedLoss {
-    RecordedLoss {
-        hub_created: at(0),
-        first,
-        last,
-        description: String::new(),
+fn loss(first_sequence: i64, last_sequence: Option<i64>) -> Loss {
+    Loss {
+        first_sequence,
+        last_sequence,
+        cause: Cause::Expired,
+        detected_time: at(0),
+        hub_created_time: at(0),
     }
 }
 
@@ -145,7 +151,7 @@ fn a_recorded_loss_explains_only_its_own_part_of_a_gap() {
     let (early, inner) = (range(DataLoss, 0, 1, ""), range(DataLoss, 5, 6, "600"));
     let expected = [before.clone(), after.clone(), early, inner.clone()];
     assert_eq!(audit(WINDOWS, &evidence, &files), expected);
-    evidence.span = Span {
+    evidence.span = TimeRange {
         from: Some(at(0)),
         to: None,
     };
@@ -169,17 +175,20 @@ fn a_recreated_hub_starts_again_without_duplicates() {
 #[test]
 fn the_checkpoint_and_the_hub_show_what_is_absent_at_the_end() {
     let evidence = |next_sequence, name_time, end| Evidence {
-        checkpoint: Some(Recorded {
+        checkpoint: Some(CheckpointSummary {
+            losses: Vec::new(),
             hub_created: at(0),
             next_sequence,
             name_time: Some(at(name_time)),
         }),
-        hub: Some(HubEnd {
-            created: at(0),
-            first: 0,
-            end,
-            last_time: None,
-        }),
+        hub: Some((
+            at(0),
+            PartitionState {
+                first: 0,
+                end,
+                last_time: None,
+            },
+        )),
         ..Evidence::default()
     };
     let check = |evidence| audit(WINDOWS, &evidence, &[file(0, 0..4)]);
@@ -215,11 +224,12 @@ fn gaps_weigh_on_an_audit_unless_the_hub_is_compacted() {
 fn files_that_are_absent_at_the_end_of_a_span_are_found() {
     let up_to = |to, name_time, files: &[Written]| {
         let evidence = Evidence {
-            span: Span {
+            span: TimeRange {
                 from: None,
                 to: Some(at(to)),
             },
-            checkpoint: Some(Recorded {
+            checkpoint: Some(CheckpointSummary {
+                losses: Vec::new(),
                 hub_created: at(0),
                 next_sequence: 6,
                 name_time: Some(at(name_time)),

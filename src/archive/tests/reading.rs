@@ -3,7 +3,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::archive::avro::tests::event as any_event;
+use crate::archive::event::Event;
+use crate::archive::format::any_event;
 
 const ENCODINGS: [Encoding; 4] = [
     Encoding::Avro,

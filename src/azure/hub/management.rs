@@ -13,7 +13,8 @@ use super::login::Login;
 use super::pool::{Lease, Pool};
 use super::{HubSettings, error, question};
 use crate::amqp::{Ending, Reply};
-use crate::capture::{HubState, PartitionState};
+use crate::archive::PartitionState;
+use crate::capture::HubState;
 use crate::fault::Fault;
 
 /// With many workers, questions about partitions never run out. A question about the hub holds up

@@ -21,7 +21,8 @@ use async_trait::async_trait;
 
 pub(crate) use self::sender::{Sender, Sent};
 use super::Access;
-use crate::capture::{HubState, Link, PartitionState, ReadFrom, Share, Source};
+use crate::archive::PartitionState;
+use crate::capture::{HubState, Link, ReadFrom, Share, Source};
 use crate::fault::Fault;
 
 pub(crate) struct HubSettings {

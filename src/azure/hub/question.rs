@@ -6,7 +6,8 @@ use jiff::Timestamp;
 
 use super::login;
 use crate::amqp::{Cursor, Ending, Extent, Purpose, Refusal, Reply, Token};
-use crate::capture::{HubState, PartitionState};
+use crate::archive::PartitionState;
+use crate::capture::HubState;
 
 // The addresses for replies are those of Microsoft's Rust client.
 pub(super) const AUTHORITY: Purpose = Purpose::Ask {

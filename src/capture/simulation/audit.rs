@@ -8,8 +8,9 @@ use jiff::civil::DateTime;
 use super::avro;
 use super::hub::{Sent, body};
 use super::world::World;
+use crate::archive::Loss;
 use crate::capture::window::Window;
-use crate::capture::{Loss, Notice, Start};
+use crate::capture::{Notice, Start};
 
 /// Which hub, and which sequence number.
 type Id = (usize, usize);

@@ -11,8 +11,8 @@ use tokio::time::Instant;
 
 use super::process::Process;
 use super::world::World;
-use crate::archive::Event;
-use crate::capture::{HubState, Link, LinkEnd, PartitionState, ReadFrom, Source};
+use crate::archive::{Event, PartitionState};
+use crate::capture::{HubState, Link, LinkEnd, ReadFrom, Source};
 use crate::fault::{Fault, Reason};
 
 pub(super) struct Hub {

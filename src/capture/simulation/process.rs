@@ -10,9 +10,10 @@ use tokio_util::sync::CancellationToken;
 
 use super::audit;
 use super::world::{Shared, World};
+use crate::archive::Loss;
 use crate::capture::{
-    Announcer, Capture, Clock, CommittedFile, Loss, Notice, Observer, Settings, Share,
-    SharedProgress, Trigger, capture_partition,
+    Announcer, Capture, Clock, CommittedFile, Notice, Observer, Settings, Share, SharedProgress,
+    Trigger, capture_partition,
 };
 use crate::fault::{Fault, Reason};
 

@@ -14,7 +14,7 @@ pub(super) use self::retry::with_retries;
 use super::identity;
 use super::manifest::Manifest;
 use crate::api;
-use crate::archive::{Files, Listing, LocalFiles, Order, Scan, Span};
+use crate::archive::{Files, Listing, LocalFiles, Order, Scan, TimeRange};
 use crate::storage::Folder;
 use crate::worker::{Destination, Plan};
 
@@ -51,7 +51,7 @@ fn time(text: &str) -> Result<Timestamp, &'static str> {
 
 pub(super) struct Archive {
     pub scan: Scan,
-    pub span: Span,
+    pub span: TimeRange,
     /// Empty for all.
     pub partitions: Vec<String>,
     /// Present with `-f`.
@@ -82,12 +82,12 @@ impl Args {
                     identity: identity.identity(),
                     ..Plan::new(manifest.spec.clone(), None, destination)
                 };
-                Archive::of_capture(plan, manifest, Span { from, to }, partitions)
+                Archive::of_capture(plan, manifest, TimeRange { from, to }, partitions)
             }
             None => {
                 let format = self.name_format.unwrap_or_else(api::default_name_format);
                 let files = LocalFiles::find(&self.paths, &format)?;
-                Archive::of_files(files, Span { from, to }, partitions)
+                Archive::of_files(files, TimeRange { from, to }, partitions)
             }
         }
     }
@@ -97,7 +97,7 @@ impl Archive {
     fn of_capture(
         plan: Plan,
         manifest: Manifest,
-        span: Span,
+        span: TimeRange,
         partitions: Vec<String>,
     ) -> anyhow::Result<Self> {
         if let Destination::Folder(folder) = &plan.destination {
@@ -132,7 +132,7 @@ impl Archive {
 
     fn of_files(
         mut files: LocalFiles,
-        span: Span,
+        span: TimeRange,
         partitions: Vec<String>,
     ) -> anyhow::Result<Self> {
         if let Some(file) = files.loose.first() {

@@ -13,8 +13,8 @@ use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use self::place::Place;
-use super::reading::{self, NO_FILES, Progress, with_retries};
-use super::{identity, on_one_thread, signals};
+use super::reading::{NO_FILES, Progress, with_retries};
+use super::{identity, on_one_thread, reading, signals};
 use crate::archive::{Event, Found, ReadError, Scan};
 use crate::azure::{Sender, Sent};
 

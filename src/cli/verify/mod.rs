@@ -11,8 +11,8 @@ use jiff::SignedDuration;
 
 use self::report::Report;
 use self::witnesses::Witnesses;
-use super::reading::{self, Archive, NO_FILES, Progress};
-use super::{identity, on_one_thread, output};
+use super::reading::{Archive, NO_FILES, Progress};
+use super::{identity, on_one_thread, output, reading};
 use crate::archive::audit::{Audit, Evidence, Finding, Kind, Rules};
 use crate::archive::{Found, ReadError, Scan};
 
@@ -71,7 +71,7 @@ pub(super) fn run(args: Args) -> ExitCode {
 }
 
 async fn check(mut archive: Archive, rules: Rules, compare_hub: bool) -> anyhow::Result<Report> {
-    let witnesses = Witnesses::ask(&mut archive, compare_hub).await?;
+    let mut witnesses = Witnesses::ask(&mut archive, compare_hub).await?;
     let audits = witnesses
         .partitions()
         .map(|id| (id.clone(), Audit::new(rules)));

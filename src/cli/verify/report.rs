@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use crate::archive::audit::{Finding, Verdict};
+use crate::archive::audit::Conclusion;
+use crate::archive::audit::Finding;
 use crate::cli::output;
 
 #[derive(Serialize)]
@@ -38,7 +39,7 @@ impl Default for Report {
 
 impl Report {
     /// No partition means a file that was checked alone.
-    pub fn add(&mut self, partition: Option<String>, verdict: Verdict) {
+    pub fn add(&mut self, partition: Option<String>, verdict: Conclusion) {
         self.files += verdict.files;
         self.events += verdict.events;
         for finding in verdict.findings {

@@ -3,16 +3,17 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::archive::Span;
-use crate::archive::audit::{Evidence, HubEnd, Recorded, RecordedLoss};
-use crate::capture::{Source, Summary};
+use crate::archive::TimeRange;
+use crate::archive::audit::CheckpointSummary;
+use crate::archive::audit::Evidence;
+use crate::capture::{Source, read_summary};
 use crate::cli::reading::{Archive, with_retries};
 use crate::storage::CheckpointStore;
 
 #[derive(Default)]
 pub(super) struct Witnesses {
     store: Option<Arc<dyn CheckpointStore>>,
-    answers: BTreeMap<String, (Option<Recorded>, Option<HubEnd>)>,
+    answers: BTreeMap<String, Evidence>,
 }
 
 impl Witnesses {
@@ -49,21 +50,12 @@ impl Witnesses {
     }
 
     /// To be called after the partition's files were read.
-    pub async fn evidence(&self, partition: &str, span: Span) -> anyhow::Result<Evidence> {
-        let (checkpoint, hub) = self.answers.get(partition).copied().unwrap_or_default();
+    pub async fn evidence(&mut self, partition: &str, span: TimeRange) -> anyhow::Result<Evidence> {
         let summary = self.summary(partition).await?;
-        let losses = summary.into_iter().flat_map(|summary| summary.losses);
-        let losses = losses.map(|loss| RecordedLoss {
-            hub_created: loss.hub_created_time,
-            first: loss.first_sequence,
-            last: loss.last_sequence,
-            description: format!("capture recorded at {:.0} that {loss}", loss.detected_time),
-        });
         Ok(Evidence {
             span,
-            checkpoint,
-            losses: losses.collect(),
-            hub,
+            losses: summary.map(|summary| summary.losses).unwrap_or_default(),
+            ..self.answers.remove(partition).unwrap_or_default()
         })
     }
 
@@ -72,12 +64,7 @@ impl Witnesses {
         let ids = hub.partitions.iter();
         for id in ids.filter(|id| wanted.is_empty() || wanted.contains(id)) {
             let state = with_retries(|| source.partition(id)).await?;
-            self.answers.entry(id.clone()).or_default().1 = Some(HubEnd {
-                created: hub.created,
-                first: state.first,
-                end: state.end,
-                last_time: state.last_time,
-            });
+            self.answers.entry(id.clone()).or_default().hub = Some((hub.created, state));
         }
         Ok(())
     }
@@ -87,18 +74,14 @@ impl Witnesses {
         let Some(summary) = self.summary(partition).await? else {
             return Ok(false);
         };
-        self.answers.entry(partition.into()).or_default().0 = Some(Recorded {
-            hub_created: summary.hub_created,
-            next_sequence: summary.next_sequence,
-            name_time: summary.name_time,
-        });
+        self.answers.entry(partition.into()).or_default().checkpoint = Some(summary);
         Ok(true)
     }
 
-    async fn summary(&self, partition: &str) -> anyhow::Result<Option<Summary>> {
+    async fn summary(&self, partition: &str) -> anyhow::Result<Option<CheckpointSummary>> {
         let Some(store) = self.store.as_deref() else {
             return Ok(None);
         };
-        Ok(with_retries(|| Summary::read(store, partition)).await?)
+        Ok(with_retries(|| read_summary(store, partition)).await?)
     }
 }

@@ -1,45 +1,17 @@
 //! Goes through the files that can hold a span of time, and through their events.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
-use super::{ArchivedFile, Event, FileReader, Listing, ReadError};
+use super::{ArchivedFile, FileReader, Listing, ReadError};
+use crate::archive::event::Event;
+use crate::archive::time_range::TimeRange;
 use crate::fault::Fault;
 use crate::storage::{ArchiveReader, Entry};
 
-/// No file's name is further than this from its events, late ones aside.
-const LONGEST_WINDOW: SignedDuration = SignedDuration::from_hours(1);
-
-/// Enqueued times, from `from` up to and not including `to`.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Span {
-    pub from: Option<Timestamp>,
-    pub to: Option<Timestamp>,
-}
-
-impl Span {
-    pub fn holds(self, time: Timestamp) -> bool {
-        self.from.is_none_or(|from| from <= time) && !self.is_over_at(time)
-    }
-
-    /// The times in the names of files that may be needed.
-    pub fn name_times(self) -> RangeInclusive<Timestamp> {
-        let first = self
-            .from
-            .and_then(|from| from.checked_sub(LONGEST_WINDOW).ok());
-        let last = self.to.and_then(|to| to.checked_add(LONGEST_WINDOW).ok());
-        first.unwrap_or(Timestamp::MIN)..=last.unwrap_or(Timestamp::MAX)
-    }
-
-    fn is_over_at(self, time: Timestamp) -> bool {
-        self.to.is_some_and(|to| to <= time)
-    }
-}
-
-/// Files from the oldest on, within [`Span::name_times`].
+/// Files from the oldest on, within [`TimeRange::name_times`].
 pub(crate) enum Files {
     Listed(Box<Listing>),
     Known(std::vec::IntoIter<ArchivedFile>),
@@ -62,7 +34,7 @@ impl Found {
 
 pub(crate) struct Scan {
     archive: Arc<dyn ArchiveReader>,
-    span: Span,
+    span: TimeRange,
     /// No two have a partition in common.
     sources: VecDeque<Files>,
     loose: VecDeque<Entry>,
@@ -80,7 +52,7 @@ pub(crate) struct Scan {
 impl Scan {
     pub fn new(
         archive: Arc<dyn ArchiveReader>,
-        span: Span,
+        span: TimeRange,
         sources: Vec<Files>,
         loose: Vec<Entry>,
     ) -> Self {

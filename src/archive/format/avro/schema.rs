@@ -1,18 +1,7 @@
-//! The Avro container file that Azure's Capture writes.
-
-mod decode;
-mod read;
-mod record;
-#[cfg(test)]
-pub(super) mod tests;
-mod write;
-
-pub(super) use decode::AvroDecoder;
-pub(crate) use read::read_avro;
-pub(super) use write::AvroEncoder;
+//! What every file of Azure's Capture declares.
 
 /// Byte for byte Azure's, since readers compare it as text.
-const SCHEMA: &str = concat!(
+pub(super) const SCHEMA: &str = concat!(
     r#"{"type":"record","name":"EventData","namespace":"Microsoft.ServiceBus.Messaging","fields":["#,
     r#"{"name":"SequenceNumber","type":"long"},"#,
     r#"{"name":"Offset","type":"string"},"#,
@@ -23,4 +12,4 @@ const SCHEMA: &str = concat!(
 );
 
 /// .NET's `M/d/yyyy h:mm:ss tt`.
-const DATE_FORMAT: &str = "%-m/%-d/%Y %-I:%M:%S %p";
+pub(super) const DATE_FORMAT: &str = "%-m/%-d/%Y %-I:%M:%S %p";

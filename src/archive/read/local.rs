@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Context, bail};
 use walkdir::WalkDir;
 
-use super::{ArchivedFile, Encoding, NameFormat};
+use super::ArchivedFile;
+use crate::archive::format::Encoding;
+use crate::archive::naming::NameFormat;
 use crate::storage::Entry;
 
 /// Entries are named by their absolute paths.

@@ -8,13 +8,13 @@ use std::io;
 use jiff::Timestamp;
 use zlib_rs::{DeflateConfig, ReturnCode};
 
-use super::{DATE_FORMAT, SCHEMA};
+use super::schema::{DATE_FORMAT, SCHEMA};
 use crate::archive::{Encoder, Event, Properties, Value};
 
 /// Readers hold one block at a time. Azure's are about this large.
 const BLOCK_BYTES: usize = 128 << 10;
 
-pub(in crate::archive) struct AvroEncoder {
+pub(crate) struct AvroEncoder {
     deflate: bool,
     marker: [u8; 16],
     block_bytes: usize,

@@ -2,8 +2,8 @@
 
 use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
 
-use super::DATE_FORMAT;
-use crate::archive::reader::MOST_PROPERTIES;
+use super::schema::DATE_FORMAT;
+use crate::archive::format::decode_error::MOST_PROPERTIES;
 use crate::archive::{Event, Properties, Value};
 
 pub(super) enum Stop {

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
 
-use super::Encoding;
+use crate::archive::format::Encoding;
 
 /// Hubs have up to 1,024 partitions.
 const WIDEST_PARTITION: usize = 4;
@@ -15,9 +15,9 @@ const STAMP_FORMAT: &str = "%Y%m%d%H%M%S";
 const STAMP_DIGITS: usize = 14;
 
 /// A time as the decimal number `YYYYMMDDhhmmss`, which sorts as times do.
-pub(super) type Stamp = u64;
+pub(crate) type Stamp = u64;
 
-pub(super) fn stamp(time: Timestamp) -> Stamp {
+pub(crate) fn stamp(time: Timestamp) -> Stamp {
     time.strftime(STAMP_FORMAT).to_string().parse().unwrap_or(0)
 }
 
@@ -41,7 +41,7 @@ pub(crate) struct ParsedName {
 }
 
 /// The names of one partition's files, or of every partition's.
-pub(super) struct Pattern {
+pub(crate) struct Pattern {
     /// One for each width of partition ID.
     layouts: Vec<Vec<Slot>>,
 }
@@ -79,7 +79,7 @@ impl Digits {
 
 impl Pattern {
     /// `layout` lays a name out around the slots of a partition's ID.
-    pub fn new(partition: Option<&str>, layout: impl Fn(&[Slot]) -> Vec<Slot>) -> Self {
+    pub(super) fn new(partition: Option<&str>, layout: impl Fn(&[Slot]) -> Vec<Slot>) -> Self {
         let ids: Vec<Vec<Slot>> = match partition {
             Some(id) => vec![id.chars().map(Slot::Literal).collect()],
             None => (1..=WIDEST_PARTITION)

@@ -26,6 +26,17 @@ pub(crate) enum Cause {
     Undecodable,
 }
 
+impl Cause {
+    /// Public: it appears in status and metrics.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Expired => "Expired",
+            Self::HubRecreated => "HubRecreated",
+            Self::Undecodable => "Undecodable",
+        }
+    }
+}
+
 impl Loss {
     /// How many events, where that is known.
     pub fn events(&self) -> Option<u64> {
@@ -69,7 +80,7 @@ impl std::fmt::Display for Loss {
 }
 
 /// Adds a loss to a bounded list. When it is full the oldest are joined, which overstates them.
-pub(super) fn record(losses: &mut Vec<Loss>, loss: Loss) {
+pub(crate) fn record_loss(losses: &mut Vec<Loss>, loss: Loss) {
     let same_hub = |a: &Loss, b: &Loss| a.hub_created_time == b.hub_created_time;
     match losses.last_mut() {
         Some(last)
@@ -104,7 +115,7 @@ mod tests {
         for (first, last) in ranges {
             let time = Timestamp::UNIX_EPOCH;
             let (cause, last_sequence) = (Cause::Expired, Some(last));
-            record(
+            record_loss(
                 &mut losses,
                 Loss {
                     first_sequence: first,

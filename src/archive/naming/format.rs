@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use jiff::{Timestamp, tz::TimeZone};
 
-use super::Encoding;
 use super::pattern::{ParsedName, Pattern, Slot};
+use crate::archive::format::Encoding;
 
 const TOKENS: [(&str, Part); 9] = [
     ("{Namespace}", Part::Namespace),
@@ -88,7 +88,7 @@ impl NameFormat {
 
     /// Parses the ends of paths, for any hub. Where nothing divides a hub's name from a partition's
     /// ID, it may give digits of one to the other.
-    pub(super) fn recogniser(
+    pub(in crate::archive) fn recogniser(
         format: &str,
     ) -> anyhow::Result<impl Fn(&str) -> Option<(String, ParsedName)>> {
         let parts = Self::new(format, "", "")?.parts;
@@ -119,7 +119,7 @@ impl NameFormat {
         })
     }
 
-    pub(super) fn pattern(&self, partition: Option<&str>) -> Pattern {
+    pub(in crate::archive) fn pattern(&self, partition: Option<&str>) -> Pattern {
         Pattern::new(partition, |id| {
             let mut slots = Vec::new();
             for part in &self.parts {

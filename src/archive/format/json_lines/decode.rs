@@ -7,8 +7,8 @@ use serde::Deserialize;
 use serde::de::{Deserializer, Error, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::archive::content::FileBytes;
-use crate::archive::reader::{Failure, LARGEST_EVENT, MOST_PROPERTIES};
+use crate::archive::format::decode_error::{DecodeError, LARGEST_EVENT, MOST_PROPERTIES};
+use crate::archive::format::file_bytes::FileBytes;
 use crate::archive::{Event, Properties, Value};
 
 /// A control character takes six bytes.
@@ -35,28 +35,26 @@ enum Wrapped {
     Double(String),
 }
 
-pub(in crate::archive) async fn next_event(
-    content: &mut FileBytes,
-) -> Result<Option<Event>, Failure> {
-    while content.remaining() > 0 {
-        let start = content.position;
-        let line = next_line(content).await?;
+pub(crate) async fn next_json_line(input: &mut FileBytes) -> Result<Option<Event>, DecodeError> {
+    while input.remaining() > 0 {
+        let start = input.position;
+        let line = next_line(input).await?;
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
         if !line.trim_ascii().is_empty() {
-            let how = || Failure::Damaged(format!("the line at byte {start} is not an event"));
+            let how = || DecodeError::Damaged(format!("the line at byte {start} is not an event"));
             return event(line).map(Some).ok_or_else(how);
         }
     }
     Ok(None)
 }
 
-async fn next_line(content: &mut FileBytes) -> Result<Vec<u8>, Failure> {
+async fn next_line(input: &mut FileBytes) -> Result<Vec<u8>, DecodeError> {
     let mut line = Vec::new();
-    while content.remaining() > 0 && !line.ends_with(b"\n") {
-        let piece = content.peek().await?;
-        content.position += (&piece[..]).read_until(b'\n', &mut line).unwrap_or(0) as u64;
+    while input.remaining() > 0 && !line.ends_with(b"\n") {
+        let piece = input.peek().await?;
+        input.position += (&piece[..]).read_until(b'\n', &mut line).unwrap_or(0) as u64;
         if line.len() > LONGEST_LINE {
-            return Err(Failure::too_large());
+            return Err(DecodeError::too_large());
         }
     }
     Ok(line)

@@ -6,7 +6,7 @@ use apache_avro::Reader;
 use apache_avro::types::Value as Avro;
 use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
 
-use super::DATE_FORMAT;
+use super::schema::DATE_FORMAT;
 use crate::archive::{Event, Properties, Value};
 
 /// The file's events, with their properties sorted by key.

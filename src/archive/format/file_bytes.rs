@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::reader::Failure;
+use super::decode_error::DecodeError;
 use crate::storage::{ArchiveReader, CHUNK_BYTES, Entry};
 
-pub(super) struct FileBytes {
+pub(crate) struct FileBytes {
     archive: Arc<dyn ArchiveReader>,
     pub entry: Entry,
     /// With its offset.
@@ -35,7 +35,7 @@ impl FileBytes {
     }
 
     /// Some of what comes next, and nothing only at the end.
-    pub async fn peek(&mut self) -> Result<Bytes, Failure> {
+    pub async fn peek(&mut self) -> Result<Bytes, DecodeError> {
         if self.remaining() == 0 {
             return Ok(Bytes::new());
         }
@@ -50,9 +50,9 @@ impl FileBytes {
     }
 
     /// Exactly `count` bytes. The caller bounds it.
-    pub async fn take(&mut self, count: usize) -> Result<Bytes, Failure> {
+    pub async fn take(&mut self, count: usize) -> Result<Bytes, DecodeError> {
         if count as u64 > self.remaining() {
-            return Err(Failure::cut_short());
+            return Err(DecodeError::cut_short());
         }
         let mut joined = Vec::new();
         while joined.len() < count {
@@ -67,9 +67,9 @@ impl FileBytes {
         Ok(joined.into())
     }
 
-    async fn fetch(&mut self, start: u64) -> Result<Bytes, Failure> {
+    async fn fetch(&mut self, start: u64) -> Result<Bytes, DecodeError> {
         let chunk = self.archive.read(&self.entry.name, start).await;
-        let chunk = chunk.map_err(Failure::Storage)?;
+        let chunk = chunk.map_err(DecodeError::Storage)?;
         if chunk.len() as u64 != CHUNK_BYTES.min(self.entry.bytes - start) {
             return Err("its size changed while it was read".into());
         }

@@ -3,11 +3,12 @@
 use parquet::basic::Compression;
 use parquet::file::metadata::{ParquetMetaDataOptions, ParquetMetaDataReader, RowGroupMetaData};
 
+use super::page;
 use super::rows::Rows;
-use super::{SCHEMA, page};
+use super::schema::SCHEMA;
 use crate::archive::Event;
-use crate::archive::content::FileBytes;
-use crate::archive::reader::{Failure, LARGEST_EVENT};
+use crate::archive::format::decode_error::{DecodeError, LARGEST_EVENT};
+use crate::archive::format::file_bytes::FileBytes;
 
 const MAGIC: &[u8] = b"PAR1";
 /// Ours stay under a tenth of this.
@@ -16,29 +17,29 @@ const LARGEST_FOOTER: u64 = 4 << 20;
 const LARGEST_SCHEMA: usize = 1024;
 const LARGEST_GROUP: usize = 2 * LARGEST_EVENT;
 
-pub(in crate::archive) struct ParquetDecoder {
+pub(crate) struct ParquetDecoder {
     groups: std::vec::IntoIter<RowGroupMetaData>,
     rows: Rows,
     rows_left: i64,
 }
 
 impl ParquetDecoder {
-    pub async fn open(content: &mut FileBytes) -> Result<Self, Failure> {
-        if content.take(MAGIC.len()).await? != MAGIC {
+    pub async fn open(input: &mut FileBytes) -> Result<Self, DecodeError> {
+        if input.take(MAGIC.len()).await? != MAGIC {
             return Err("it does not begin as a Parquet file does".into());
         }
-        let end = content.entry.bytes.saturating_sub(8);
-        content.position = end;
-        let tail = content.take(8).await?;
+        let end = input.entry.bytes.saturating_sub(8);
+        input.position = end;
+        let tail = input.take(8).await?;
         let length = match tail.split_first_chunk() {
             Some((length, MAGIC)) => u64::from(u32::from_le_bytes(*length)),
-            _ => return Err(Failure::cut_short()),
+            _ => return Err(DecodeError::cut_short()),
         };
         if length > end.min(LARGEST_FOOTER) {
             return Err("it declares too large a footer".into());
         }
-        content.position = end - length;
-        let footer = content.take(length as usize).await?;
+        input.position = end - length;
+        let footer = input.take(length as usize).await?;
         let start = &footer[..footer.len().min(LARGEST_SCHEMA)];
         let schema = ParquetMetaDataReader::decode_schema(start);
         if !schema.is_ok_and(|schema| schema.root_schema() == SCHEMA.root_schema()) {
@@ -59,7 +60,7 @@ impl ParquetDecoder {
         })
     }
 
-    pub async fn next(&mut self, content: &mut FileBytes) -> Result<Option<Event>, Failure> {
+    pub async fn next(&mut self, input: &mut FileBytes) -> Result<Option<Event>, DecodeError> {
         let misfit = "a row group's columns don't fit together";
         while self.rows_left <= 0 {
             if !self.rows.columns().all(|column| column.is_read_whole()) {
@@ -68,7 +69,7 @@ impl ParquetDecoder {
             let Some(group) = self.groups.next() else {
                 return Ok(None);
             };
-            self.load(content, &group).await?;
+            self.load(input, &group).await?;
         }
         self.rows_left -= 1;
         Ok(Some(self.rows.next_event().ok_or(misfit)?))
@@ -76,9 +77,9 @@ impl ParquetDecoder {
 
     async fn load(
         &mut self,
-        content: &mut FileBytes,
+        input: &mut FileBytes,
         group: &RowGroupMetaData,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), DecodeError> {
         let unusable = "a column is malformed, too large, or not encoded as we encode it";
         (self.rows, self.rows_left) = (Rows::default(), group.num_rows());
         let mut budget = LARGEST_GROUP;
@@ -88,8 +89,8 @@ impl ParquetDecoder {
             if length > budget || chunk.compression() != Compression::SNAPPY {
                 return Err(unusable.into());
             }
-            content.position = u64::try_from(chunk.data_page_offset()).map_err(|_| unusable)?;
-            let bytes = content.take(length).await?;
+            input.position = u64::try_from(chunk.data_page_offset()).map_err(|_| unusable)?;
+            let bytes = input.take(length).await?;
             page::unpack(bytes, chunk.column_descr_ptr(), column, budget).ok_or(unusable)?;
             budget = budget.saturating_sub(column.weight());
         }

@@ -8,7 +8,7 @@ use crate::archive::{Encoder, Event, Properties, Value};
 
 const BUFFER_BYTES: usize = 128 << 10;
 
-pub(in crate::archive) struct JsonLinesEncoder {
+pub(crate) struct JsonLinesEncoder {
     lines: Vec<u8>,
     limit: usize,
 }

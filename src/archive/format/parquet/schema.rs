@@ -1,18 +1,9 @@
-//! Parquet with Avro's column names, compressed with Snappy.
-
-mod column;
-mod decode;
-mod page;
-mod rows;
-mod write;
+//! The columns.
 
 use std::sync::{Arc, LazyLock};
 
 use parquet::schema::parser::parse_message_type;
 use parquet::schema::types::{SchemaDescPtr, SchemaDescriptor};
-
-pub(super) use decode::ParquetDecoder;
-pub(super) use write::ParquetEncoder;
 
 /// Parquet has no unions, so a value has a field for each type, of which one is set.
 const PROPERTIES: &str = "(MAP) {
@@ -27,7 +18,7 @@ const PROPERTIES: &str = "(MAP) {
     }
 }";
 
-static SCHEMA: LazyLock<SchemaDescPtr> = LazyLock::new(|| {
+pub(super) static SCHEMA: LazyLock<SchemaDescPtr> = LazyLock::new(|| {
     let text = format!(
         "message EventData {{
             required int64 SequenceNumber;

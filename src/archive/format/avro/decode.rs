@@ -7,18 +7,18 @@ use miniz_oxide::inflate::stream::{InflateState, inflate};
 use miniz_oxide::{DataFormat, MZError, MZFlush, MZStatus};
 use serde_json::Value as Json;
 
-use super::SCHEMA;
 use super::record::{Cursor, LastDate, Stop};
+use super::schema::SCHEMA;
 use crate::archive::Event;
-use crate::archive::content::FileBytes;
-use crate::archive::reader::{Failure, LARGEST_EVENT};
+use crate::archive::format::decode_error::{DecodeError, LARGEST_EVENT};
+use crate::archive::format::file_bytes::FileBytes;
 
 /// How much of a block is unpacked at a time.
 const STEP: usize = 64 << 10;
 /// Two numbers of up to ten bytes.
 const LONGEST_BLOCK_HEAD: u64 = 20;
 
-pub(in crate::archive) struct AvroDecoder {
+pub(crate) struct AvroDecoder {
     marker: Vec<u8>,
     deflate: bool,
     block: Option<Block>,
@@ -38,7 +38,7 @@ struct Block {
     decoded: usize,
 }
 
-impl From<Stop> for Failure {
+impl From<Stop> for DecodeError {
     fn from(stop: Stop) -> Self {
         match stop {
             Stop::Short(_) => Self::cut_short(),
@@ -48,8 +48,8 @@ impl From<Stop> for Failure {
 }
 
 impl AvroDecoder {
-    pub async fn open(content: &mut FileBytes) -> Result<Self, Failure> {
-        let start = content.peek().await?;
+    pub async fn open(input: &mut FileBytes) -> Result<Self, DecodeError> {
+        let start = input.peek().await?;
         let mut cursor = Cursor(&start);
         if cursor.fixed(4)? != b"Obj\x01" {
             return Err("it does not begin as an Avro file does".into());
@@ -70,7 +70,7 @@ impl AvroDecoder {
         if !matches!(codec, b"null" | b"deflate") {
             return Err("its codec is neither null nor deflate".into());
         }
-        content.position += (start.len() - cursor.0.len()) as u64;
+        input.position += (start.len() - cursor.0.len()) as u64;
         Ok(Self {
             marker,
             deflate: codec == b"deflate",
@@ -80,16 +80,16 @@ impl AvroDecoder {
         })
     }
 
-    pub async fn next(&mut self, content: &mut FileBytes) -> Result<Option<Event>, Failure> {
+    pub async fn next(&mut self, input: &mut FileBytes) -> Result<Option<Event>, DecodeError> {
         loop {
             match &mut self.block {
-                None if content.remaining() == 0 && self.has_had_block => return Ok(None),
-                None => self.block = Some(Block::open(content, self.deflate).await?),
+                None if input.remaining() == 0 && self.has_had_block => return Ok(None),
+                None => self.block = Some(Block::open(input, self.deflate).await?),
                 Some(block) if block.records_left > 0 => {
-                    return block.event(content, &mut self.last_date).await.map(Some);
+                    return block.event(input, &mut self.last_date).await.map(Some);
                 }
                 Some(block) => {
-                    block.close(content, &self.marker).await?;
+                    block.close(input, &self.marker).await?;
                     (self.block, self.has_had_block) = (None, true);
                 }
             }
@@ -111,18 +111,18 @@ fn is_captures(schema: &[u8]) -> bool {
 }
 
 impl Block {
-    async fn open(content: &mut FileBytes, deflate: bool) -> Result<Self, Failure> {
-        let length = content.remaining().min(LONGEST_BLOCK_HEAD);
-        let head = content.take(length as usize).await?;
+    async fn open(input: &mut FileBytes, deflate: bool) -> Result<Self, DecodeError> {
+        let length = input.remaining().min(LONGEST_BLOCK_HEAD);
+        let head = input.take(length as usize).await?;
         let mut cursor = Cursor(&head);
         let (records_left, bytes) = (cursor.length()?, cursor.length()? as u64);
-        content.position -= cursor.0.len() as u64;
-        if bytes > content.remaining() {
+        input.position -= cursor.0.len() as u64;
+        if bytes > input.remaining() {
             return Err("it is cut short, or a block declares more bytes than it has".into());
         }
         Ok(Self {
             records_left,
-            end: content.position + bytes,
+            end: input.position + bytes,
             inflater: deflate.then(|| InflateState::new_boxed(DataFormat::Raw)),
             is_unpacked: bytes == 0,
             unpacked: Vec::new(),
@@ -132,9 +132,9 @@ impl Block {
 
     async fn event(
         &mut self,
-        content: &mut FileBytes,
+        input: &mut FileBytes,
         last_date: &mut LastDate,
-    ) -> Result<Event, Failure> {
+    ) -> Result<Event, DecodeError> {
         loop {
             let mut cursor = Cursor(&self.unpacked[self.decoded..]);
             let lacking = match cursor.event(last_date) {
@@ -152,29 +152,29 @@ impl Block {
             self.unpacked.drain(..std::mem::take(&mut self.decoded));
             let held = self.unpacked.len();
             if held.saturating_add(lacking) > LARGEST_EVENT {
-                return Err(Failure::too_large());
+                return Err(DecodeError::too_large());
             }
             // At least doubling keeps a record of many small parts from being decoded again and again.
             while self.unpacked.len() < held + lacking.max(held) && !self.is_unpacked {
-                self.unpack(content).await?;
+                self.unpack(input).await?;
             }
         }
     }
 
-    async fn unpack(&mut self, content: &mut FileBytes) -> Result<(), Failure> {
-        let mut packed = content.peek().await?;
-        packed.truncate((self.end - content.position).min(STEP as u64) as usize);
+    async fn unpack(&mut self, input: &mut FileBytes) -> Result<(), DecodeError> {
+        let mut packed = input.peek().await?;
+        packed.truncate((self.end - input.position).min(STEP as u64) as usize);
         let Some(inflater) = &mut self.inflater else {
             self.unpacked.extend_from_slice(&packed);
-            content.position += packed.len() as u64;
-            self.is_unpacked = content.position == self.end;
+            input.position += packed.len() as u64;
+            self.is_unpacked = input.position == self.end;
             return Ok(());
         };
         let mut plain = vec![0; STEP];
         let step = inflate(inflater, &packed, &mut plain, MZFlush::None);
         self.unpacked
             .extend_from_slice(&plain[..step.bytes_written]);
-        content.position += step.bytes_consumed as u64;
+        input.position += step.bytes_consumed as u64;
         match step.status {
             Ok(MZStatus::StreamEnd) => self.is_unpacked = true,
             Ok(_) | Err(MZError::Buf) if step.bytes_consumed + step.bytes_written > 0 => {}
@@ -183,16 +183,16 @@ impl Block {
         Ok(())
     }
 
-    async fn close(&mut self, content: &mut FileBytes, marker: &[u8]) -> Result<(), Failure> {
+    async fn close(&mut self, input: &mut FileBytes, marker: &[u8]) -> Result<(), DecodeError> {
         while self.decoded == self.unpacked.len() && !self.is_unpacked {
-            self.unpack(content).await?;
+            self.unpack(input).await?;
         }
         if self.decoded < self.unpacked.len() {
             return Err("a block holds more than its records".into());
         }
         // Some writers leave part of a zlib trailer after the deflate stream.
-        content.position = self.end;
-        if content.take(marker.len()).await? != marker {
+        input.position = self.end;
+        if input.take(marker.len()).await? != marker {
             return Err("a block does not end in the file's sync marker".into());
         }
         Ok(())

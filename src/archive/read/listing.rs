@@ -10,8 +10,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::NameFormat;
-use super::pattern::{Pattern, Stamp, stamp};
+use crate::archive::naming::{NameFormat, Pattern, Stamp, stamp};
 use crate::fault::Fault;
 use crate::storage::{ArchiveReader, Depth, Entry};
 

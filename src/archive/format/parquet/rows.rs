@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 
 use super::column::Column;
-use crate::archive::reader::MOST_PROPERTIES;
+use crate::archive::format::decode_error::MOST_PROPERTIES;
 use crate::archive::{Event, Properties, Value};
 
 /// The definition levels of a map's value: how much of the path to a field exists.

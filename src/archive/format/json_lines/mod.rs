@@ -3,6 +3,6 @@
 mod decode;
 mod write;
 
-pub(super) use decode::next_event;
+pub(crate) use decode::next_json_line;
 pub(super) use write::JsonLinesEncoder;
 pub(crate) use write::write_json_line;

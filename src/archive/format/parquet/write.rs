@@ -11,15 +11,15 @@ use parquet::errors::Result;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
 
-use super::SCHEMA;
 use super::column::Column;
 use super::rows::Rows;
+use super::schema::SCHEMA;
 use crate::archive::{Encoder, Event};
 
 /// What the writer keeps of each row group. A test holds it to this.
 const FOOTER_BYTES_PER_GROUP: usize = 10 << 10;
 
-pub(in crate::archive) struct ParquetEncoder {
+pub(crate) struct ParquetEncoder {
     /// Made at the first write.
     writer: Option<SerializedFileWriter<Vec<u8>>>,
     rows: Rows,

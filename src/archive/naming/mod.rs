@@ -1,0 +1,7 @@
+//! Makes the names of files, and reads partition and time back from them.
+
+mod format;
+mod pattern;
+
+pub(crate) use format::NameFormat;
+pub(super) use pattern::{Pattern, Stamp, stamp};
