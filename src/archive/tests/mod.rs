@@ -2,6 +2,8 @@ mod listing;
 mod reading;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::Write;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -97,15 +99,21 @@ fn decode_checked(name: &str, file: &[u8], md5: Option<[u8; 16]>) -> Result<Vec<
     std::iter::from_fn(|| reader.next().now_or_never().unwrap().transpose()).collect()
 }
 
+/// `scripts/install-tools.sh` fetches these. `None` is a skip, which fails in CI.
 pub(super) fn written_by_azure(name: &str) -> Option<Vec<u8>> {
-    let path = format!(
-        "{}/../shared/capture-files/{name}",
-        env!("CARGO_MANIFEST_DIR")
-    );
+    let variable = |name| std::env::var_os(name).map(PathBuf::from);
+    let cache = variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
+    let tools =
+        variable("EVENTHUB_CAPTURE_TOOLS").or_else(|| Some(cache?.join("eventhub-capture")));
+    let folder =
+        variable("EVENTHUB_CAPTURE_AZURE_FILES").or_else(|| Some(tools?.join("capture-files")));
+    let path = folder.unwrap_or_default().join(name);
     let file = std::fs::read(&path).ok();
     if file.is_none() {
-        assert!(std::env::var_os("CI").is_none(), "{path} is absent");
-        eprintln!("SKIPPED: {path} is absent");
+        let why = format!("{} is absent. Run make tools", path.display());
+        assert!(std::env::var_os("CI").is_none(), "{why}");
+        // Past the test harness, which would swallow it.
+        writeln!(std::io::stderr(), "SKIPPED: {why}").unwrap();
     }
     file
 }
