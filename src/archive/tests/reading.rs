@@ -1,3 +1,4 @@
+use apache_avro::{Codec, DeflateSettings};
 use jiff::Timestamp;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -106,7 +107,10 @@ fn huge_declarations_and_bombs_are_refused() {
         &vec![0; 1 << 20],
     ]
     .concat();
-    let bomb = miniz_oxide::deflate::compress_to_vec(&record, 6);
+    let mut bomb = record;
+    Codec::Deflate(DeflateSettings::default())
+        .compress(&mut bomb)
+        .unwrap();
     let size = [(bomb.len() << 1) as u8 | 0x80, (bomb.len() >> 6) as u8];
     let header = &encode(Encoding::AvroDeflate, 1, &[event(0, 0)])[..493];
     let file = [header, &[2], &size, &bomb, b"a 16-byte marker"].concat();

@@ -3,9 +3,8 @@
 //! `apache-avro` holds a whole block, and Azure may write a file of 500 MB as a single one. It also
 //! loses the order of properties.
 
-use miniz_oxide::inflate::stream::{InflateState, inflate};
-use miniz_oxide::{DataFormat, MZError, MZFlush, MZStatus};
 use serde_json::Value as Json;
+use zlib_rs::{Inflate, InflateFlush, Status};
 
 use super::record::{Cursor, LastDate, Stop};
 use super::schema::SCHEMA;
@@ -15,6 +14,8 @@ use crate::archive::format::file_bytes::FileBytes;
 
 /// How much of a block is unpacked at a time.
 const STEP: usize = 64 << 10;
+/// The largest window that deflate has.
+const WINDOW_BITS: u8 = 15;
 /// Two numbers of up to ten bytes.
 const LONGEST_BLOCK_HEAD: u64 = 20;
 
@@ -32,7 +33,7 @@ struct Block {
     /// Where its bytes end in the file.
     end: u64,
     /// Absent for plain bytes.
-    inflater: Option<Box<InflateState>>,
+    inflater: Option<Box<Inflate>>,
     is_unpacked: bool,
     unpacked: Vec<u8>,
     decoded: usize,
@@ -123,7 +124,7 @@ impl Block {
         Ok(Self {
             records_left,
             end: input.position + bytes,
-            inflater: deflate.then(|| InflateState::new_boxed(DataFormat::Raw)),
+            inflater: deflate.then(|| Inflate::new(false, WINDOW_BITS).into()),
             is_unpacked: bytes == 0,
             unpacked: Vec::new(),
             decoded: 0,
@@ -171,13 +172,17 @@ impl Block {
             return Ok(());
         };
         let mut plain = vec![0; STEP];
-        let step = inflate(inflater, &packed, &mut plain, MZFlush::None);
-        self.unpacked
-            .extend_from_slice(&plain[..step.bytes_written]);
-        input.position += step.bytes_consumed as u64;
-        match step.status {
-            Ok(MZStatus::StreamEnd) => self.is_unpacked = true,
-            Ok(_) | Err(MZError::Buf) if step.bytes_consumed + step.bytes_written > 0 => {}
+        let before = (inflater.total_in(), inflater.total_out());
+        let status = inflater.decompress(&packed, &mut plain, InflateFlush::NoFlush);
+        let (consumed, written) = (
+            inflater.total_in() - before.0,
+            inflater.total_out() - before.1,
+        );
+        self.unpacked.extend_from_slice(&plain[..written as usize]);
+        input.position += consumed;
+        match status {
+            Ok(Status::StreamEnd) => self.is_unpacked = true,
+            Ok(_) if consumed + written > 0 => {}
             _ => return Err("a block can't be inflated".into()),
         }
         Ok(())
