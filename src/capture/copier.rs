@@ -4,14 +4,12 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::context::{Context, Trouble};
-use super::halt::Halt;
-use super::ledger::Ledger;
-use super::probe::{Answer, Prober};
-use super::reader::{Read, Reader};
+use super::checkpoint::OwnedCheckpoint;
+use super::context::{Context, Halt, RetryState};
+use super::read::{ProbeResult, Prober, Read, Reader};
 use super::window::{GRACE, Window};
-use super::writer::Writer;
-use super::{Outcome, Trigger, Until};
+use super::write::Writer;
+use super::{Trigger, Until};
 use crate::archive::{Cause, Event};
 
 pub(super) struct Copier<'a> {
@@ -21,7 +19,7 @@ pub(super) struct Copier<'a> {
     /// When this process claimed the partition.
     began: Timestamp,
     /// The latest answer, until we have read as far as it says and acted on it.
-    answer: Option<Answer>,
+    answer: Option<ProbeResult>,
     /// Where the partition ended when we first asked.
     first_end: Option<i64>,
     /// We hold every event before the time that we are to stop at.
@@ -31,11 +29,11 @@ pub(super) struct Copier<'a> {
 impl<'a> Copier<'a> {
     pub async fn new(
         cx: &'a Arc<Context>,
-        ledger: &'a Ledger,
+        owned: &'a OwnedCheckpoint,
         prober: &Prober,
         began: Timestamp,
     ) -> Self {
-        let checkpoint = ledger.checkpoint().await;
+        let checkpoint = owned.checkpoint().await;
         let (from, next) = (
             checkpoint.position.read_from(),
             checkpoint.position.next_sequence,
@@ -50,7 +48,7 @@ impl<'a> Copier<'a> {
         Self {
             cx,
             reader,
-            writer: Writer::new(cx, ledger, checkpoint),
+            writer: Writer::new(cx, owned, checkpoint),
             began,
             answer: None,
             first_end: None,
@@ -58,9 +56,9 @@ impl<'a> Copier<'a> {
         }
     }
 
-    /// `trouble` is what made us recover. It is over once a file has been committed.
-    pub async fn run(mut self, trouble: &mut Trouble) -> Result<Outcome, Halt> {
-        trouble.clear_report(self.cx);
+    /// `retries` counts what made us recover, until a file has been committed.
+    pub async fn run(mut self, retries: &mut RetryState) -> Result<Outcome, Halt> {
+        retries.clear_report(self.cx);
         let last_write = |cx: &Context| {
             cx.progress
                 .lock()
@@ -71,7 +69,7 @@ impl<'a> Copier<'a> {
         let written_before = last_write(self.cx);
         let ended = self.copy().await;
         if last_write(self.cx) != written_before {
-            trouble.clear(self.cx);
+            retries.clear(self.cx);
         }
         ended
     }
@@ -135,7 +133,7 @@ impl<'a> Copier<'a> {
                     }
                 }
             }
-            Read::Answer(answer) => {
+            Read::Probed(answer) => {
                 self.first_end.get_or_insert(answer.state.end);
                 self.answer = Some(answer);
                 self.pass_unreadable(answer).await?;
@@ -196,7 +194,10 @@ impl<'a> Copier<'a> {
     }
 
     /// Accounts for events that no link will deliver: all have expired, or all are before the start.
-    async fn pass_unreadable(&mut self, Answer { state, .. }: Answer) -> Result<(), Interrupted> {
+    async fn pass_unreadable(
+        &mut self,
+        ProbeResult { state, .. }: ProbeResult,
+    ) -> Result<(), Interrupted> {
         let position = self.writer.position();
         let is_before_start = position
             .not_before
@@ -218,7 +219,7 @@ impl<'a> Copier<'a> {
     /// We hold everything that the hub had when it gave this answer.
     async fn on_caught_up(
         &mut self,
-        Answer { covers, state, .. }: Answer,
+        ProbeResult { covers, state, .. }: ProbeResult,
     ) -> Result<(), Interrupted> {
         let covers = self.stop_short_of(covers);
         let position = self.writer.position();
@@ -286,4 +287,11 @@ impl From<Halt> for Interrupted {
     fn from(halt: Halt) -> Self {
         Self::Writing(halt)
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    /// It reached the end that the settings ask for.
+    Finished,
+    Stopped,
 }

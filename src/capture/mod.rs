@@ -4,37 +4,23 @@
 //! very code that a worker runs.
 
 mod checkpoint;
-mod claim;
-mod commit;
 mod context;
 mod copier;
-mod file;
-mod halt;
-mod ingress;
-mod ledger;
-mod memory;
-mod outbox;
 mod partition;
-mod position;
-mod probe;
 mod progress;
-mod reader;
-mod recovery;
-mod settings;
+mod read;
 #[cfg(test)]
 mod simulation;
-mod source;
-mod summary;
-mod takeover;
+mod start;
 mod window;
-mod writer;
+mod write;
 
-pub(crate) use checkpoint::Trigger;
-pub(crate) use context::{Capture, Clock, backoff};
-pub(crate) use memory::Share;
-pub(crate) use outbox::{Announcer, Notice};
-pub(crate) use partition::{Outcome, capture_partition};
+pub(crate) use checkpoint::read_summary;
+pub(crate) use context::{
+    Announcer, Capture, Clock, HubState, Link, LinkEnd, MemoryBudget, Notice, ReadFrom, Settings,
+    Source, Start, Until, backoff,
+};
+pub(crate) use copier::Outcome;
+pub(crate) use partition::capture_partition;
 pub(crate) use progress::{CommittedFile, Observer, Progress, SharedProgress};
-pub(crate) use settings::{Settings, Start, Until};
-pub(crate) use source::{HubState, Link, LinkEnd, ReadFrom, Source};
-pub(crate) use summary::read_summary;
+pub(crate) use window::Trigger;

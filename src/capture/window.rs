@@ -24,11 +24,7 @@ impl Window {
     }
 
     /// The time in the name of this window's next file.
-    pub(super) fn name_time(
-        self,
-        previous: Option<Timestamp>,
-        first_event: Timestamp,
-    ) -> Timestamp {
+    pub fn name_time(self, previous: Option<Timestamp>, first_event: Timestamp) -> Timestamp {
         match previous {
             Some(previous) if previous >= self.start => {
                 second_after(previous).max(at_second(second_of(first_event)))
@@ -38,7 +34,7 @@ impl Window {
     }
 
     /// Whether another file could follow the one named for `name_time`.
-    pub(super) fn has_name_after(self, name_time: Timestamp) -> bool {
+    pub fn has_name_after(self, name_time: Timestamp) -> bool {
         second_after(name_time) < self.end
     }
 }
@@ -57,6 +53,26 @@ fn at_second(second: i64) -> Timestamp {
     } else {
         Timestamp::MAX
     })
+}
+
+/// What closed a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Trigger {
+    /// The end of its window, or of the events before a gap.
+    Time,
+    Size,
+    Shutdown,
+}
+
+impl Trigger {
+    /// Public: it appears in status, metrics and the log.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Time => "Time",
+            Self::Size => "Size",
+            Self::Shutdown => "Shutdown",
+        }
+    }
 }
 
 #[cfg(test)]

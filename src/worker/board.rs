@@ -91,7 +91,7 @@ fn partition(id: &str, progress: &Progress, size_limit: u64) -> PartitionReport 
             name: file.name.clone(),
             events: file.events,
             bytes: file.bytes,
-            trigger: format!("{:?}", file.trigger),
+            trigger: file.trigger.name().into(),
             write_time: file.write_time,
         }),
         backlog_events: progress.backlog_events(),

@@ -52,7 +52,9 @@ impl Observer for Journal {
         match &self.files {
             Some(files) => drop(files.send(file.clone())),
             None if *events == 0 => tracing::debug!(partition, name, "wrote an empty file"),
-            None => tracing::info!(partition, name, events, bytes, ?trigger, "wrote a file"),
+            None => {
+                tracing::info!(partition, name, events, bytes, trigger = %trigger.name(), "wrote a file")
+            }
         }
     }
 

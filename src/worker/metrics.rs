@@ -88,7 +88,7 @@ impl Metrics {
         self.late_events.inc_by(file.late_events);
         self.undecoded_events.inc_by(file.undecoded_events);
         self.files
-            .get_or_create(&[("trigger", format!("{:?}", file.trigger))])
+            .get_or_create(&[("trigger", file.trigger.name().into())])
             .inc();
         self.commit_seconds.observe(file.latency.as_secs_f64());
     }

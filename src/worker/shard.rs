@@ -14,8 +14,8 @@ use super::journal::Journal;
 use super::webhook::Webhook;
 use super::{Board, Plan};
 use crate::capture::{
-    Capture, Clock, CommittedFile, Outcome, Share, SharedProgress, Source, Start, Until, backoff,
-    capture_partition,
+    Capture, Clock, CommittedFile, MemoryBudget, Outcome, SharedProgress, Source, Start, Until,
+    backoff, capture_partition,
 };
 use crate::fault::Fault;
 use crate::protocol::FLUSH_SECONDS;
@@ -47,7 +47,7 @@ pub(crate) async fn run(
     };
     let (fatal, fatal_faults) = mpsc::unbounded_channel();
     let fatal = (plan.until != Until::Stopped).then_some(fatal);
-    let (share, shares) = watch::channel(Share::of(plan.memory_limit, 1));
+    let (share, shares) = watch::channel(MemoryBudget::of(plan.memory_limit, 1));
     let (storage, webhook) = (
         plan.store()?,
         Webhook::new(&plan.spec, plan.notification_secret.clone())?,
@@ -88,7 +88,7 @@ pub(crate) async fn run(
 struct Shard {
     capture: Arc<Capture>,
     board: Arc<Board>,
-    share: watch::Sender<Share>,
+    share: watch::Sender<MemoryBudget>,
     memory_limit: u64,
     start: Start,
     start_drifts: bool,
@@ -157,7 +157,7 @@ impl Shard {
             .map(|(_, id)| id)
             .collect();
         self.share
-            .send_replace(Share::of(self.memory_limit, ours.len()));
+            .send_replace(MemoryBudget::of(self.memory_limit, ours.len()));
         let mut state = self.board.state();
         // A partition that appears while we run, or did since an earlier run, is new, and all of it is ours to archive.
         let is_awaited = matches!(self.start, Start::Time(time) if time > Timestamp::now());

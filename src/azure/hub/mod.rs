@@ -22,7 +22,7 @@ use async_trait::async_trait;
 pub(crate) use self::sender::{Sender, Sent};
 use super::Access;
 use crate::archive::PartitionState;
-use crate::capture::{HubState, Link, ReadFrom, Share, Source};
+use crate::capture::{HubState, Link, MemoryBudget, ReadFrom, Source};
 use crate::fault::Fault;
 
 pub(crate) struct HubSettings {
@@ -56,7 +56,7 @@ impl EventHub {
     /// The hub names `reader` to whoever it turns away for having too many.
     pub fn new(settings: HubSettings, reader: &str) -> Self {
         let settings = Arc::new(settings);
-        let memory_bytes = Share::for_reading_ahead(settings.memory_limit);
+        let memory_bytes = MemoryBudget::for_reading_ahead(settings.memory_limit);
         Self {
             reader: reader.into(),
             links: Arc::new(pool::Pool::new(settings.clone(), memory_bytes)),

@@ -12,8 +12,8 @@ use super::audit;
 use super::world::{Shared, World};
 use crate::archive::Loss;
 use crate::capture::{
-    Announcer, Capture, Clock, CommittedFile, Notice, Observer, Settings, Share, SharedProgress,
-    Trigger, capture_partition,
+    Announcer, Capture, Clock, CommittedFile, MemoryBudget, Notice, Observer, Settings,
+    SharedProgress, Trigger, capture_partition,
 };
 use crate::fault::{Fault, Reason};
 
@@ -54,7 +54,7 @@ impl Process {
     pub fn start(&self, settings: Settings) {
         let mut world = self.world.lock();
         // Blocks of a few events, so that files are staged in several.
-        let share = Share {
+        let share = MemoryBudget {
             block_bytes: world.profile.block_bytes,
         };
         let this = Arc::new(self.clone());

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::archive::TimeRange;
-use crate::archive::audit::CheckpointSummary;
-use crate::archive::audit::Evidence;
+use crate::archive::audit::{CheckpointSummary, Evidence};
 use crate::capture::{Source, read_summary};
 use crate::cli::reading::{Archive, with_retries};
 use crate::storage::CheckpointStore;

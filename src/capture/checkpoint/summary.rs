@@ -1,6 +1,6 @@
 //! Reads a checkpoint for those who only read the archive.
 
-use super::checkpoint::Checkpoint;
+use super::format::Checkpoint;
 use crate::archive::audit::CheckpointSummary;
 use crate::fault::Fault;
 use crate::storage::CheckpointStore;

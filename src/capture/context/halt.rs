@@ -4,7 +4,7 @@ use crate::fault::Fault;
 
 /// Why a partition drops what it holds in memory. That is always safe: the checkpoint knows the rest.
 #[derive(Debug)]
-pub(super) enum Halt {
+pub(crate) enum Halt {
     /// Another process has claimed the partition.
     Fenced,
     /// The hub or the archive is not as we thought: begin again from the checkpoint.

@@ -5,12 +5,11 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use tokio::sync::{Mutex, Semaphore};
 
-use super::context::Context;
-use super::position::Position;
-use super::{LinkEnd, ReadFrom, Start};
 use crate::archive::{
     ArchivedFile, Event, FileReader, Listing, Order, PartitionState, ReadError, Stated,
 };
+use crate::capture::checkpoint::Position;
+use crate::capture::context::{Context, LinkEnd, ReadFrom, Start};
 use crate::fault::{Fault, Reason};
 use crate::storage::Entry;
 
@@ -26,20 +25,20 @@ static READERS: Semaphore = Semaphore::const_new(4);
 
 /// What an earlier attempt has read, so that a stalled partition does not download it for ever.
 #[derive(Default)]
-pub(super) struct Memo(Mutex<Option<(Entry, Last)>>);
+pub(super) struct LastEventCache(Mutex<Option<(Entry, LastEvent)>>);
 
 /// The last event in the archive.
 #[derive(Clone)]
-struct Last {
+struct LastEvent {
     file: String,
     sequence: i64,
     enqueued: Timestamp,
 }
 
-pub(super) async fn position(
+pub(super) async fn position_after_archive(
     cx: &Context,
     state: PartitionState,
-    memo: &Memo,
+    cache: &LastEventCache,
 ) -> Result<Position, Fault> {
     let all_time = Timestamp::MIN..=Timestamp::MAX;
     let mut files = Listing::new(
@@ -69,7 +68,7 @@ pub(super) async fn position(
     };
     let mut file = Some(newest);
     while let Some(candidate) = file {
-        if let Some(last) = memo.last_event(cx, candidate.entry).await? {
+        if let Some(last) = cache.last_event(cx, candidate.entry).await? {
             let successor = first_from(cx, last.sequence, state).await?;
             if !continues(&last, state, successor.as_ref()) {
                 return Err(mismatch(cx, &last));
@@ -87,8 +86,8 @@ pub(super) async fn position(
     Ok(if_all_empty)
 }
 
-impl Memo {
-    async fn last_event(&self, cx: &Context, file: Entry) -> Result<Option<Last>, Fault> {
+impl LastEventCache {
+    async fn last_event(&self, cx: &Context, file: Entry) -> Result<Option<LastEvent>, Fault> {
         let mut known = self.0.lock().await;
         if let Some((_, last)) = known.as_ref().filter(|(entry, _)| *entry == file) {
             return Ok(Some(last.clone()));
@@ -101,7 +100,7 @@ impl Memo {
     }
 }
 
-async fn last_event(cx: &Context, file: Entry) -> Result<Option<Last>, Fault> {
+async fn last_event(cx: &Context, file: Entry) -> Result<Option<LastEvent>, Fault> {
     let name = file.name.clone();
     if name.ends_with(".avro") && file.bytes == EMPTY_AVRO_BYTES {
         return Ok(None);
@@ -113,7 +112,7 @@ async fn last_event(cx: &Context, file: Entry) -> Result<Option<Last>, Fault> {
         match events.next().await {
             Ok(Some(event)) => last = Some((event.sequence, event.enqueued)),
             Ok(None) => {
-                return Ok(last.map(|(sequence, enqueued)| Last {
+                return Ok(last.map(|(sequence, enqueued)| LastEvent {
                     file: name,
                     sequence,
                     enqueued,
@@ -155,7 +154,7 @@ async fn first_from(
 }
 
 /// Whether the hub is the one that was archived. Older files give times to the second only.
-fn continues(last: &Last, state: PartitionState, from_hub: Option<&Event>) -> bool {
+fn continues(last: &LastEvent, state: PartitionState, from_hub: Option<&Event>) -> bool {
     let second = last.enqueued.as_second();
     match from_hub {
         Some(event) if event.sequence == last.sequence => {
@@ -197,11 +196,11 @@ fn no_files(cx: &Context) -> Fault {
 
 fn mismatch(
     cx: &Context,
-    Last {
+    LastEvent {
         file,
         sequence,
         enqueued,
-    }: &Last,
+    }: &LastEvent,
 ) -> Fault {
     let message = format!(
         "{file} ends with sequence number {sequence}, enqueued at {enqueued}, which is no event of this hub's \
@@ -234,7 +233,7 @@ mod tests {
     fn the_archives_last_event_must_be_the_hubs_or_precede_what_it_retains() {
         let at = |millisecond| Timestamp::from_millisecond(millisecond).unwrap();
         let continues = |archived, end, hub: Option<(i64, i64)>| {
-            let last = Last {
+            let last = LastEvent {
                 file: String::new(),
                 sequence: 7,
                 enqueued: at(archived),

@@ -8,15 +8,15 @@ use jiff::Timestamp;
 use tokio::sync::{Notify, watch};
 use tokio::time::Instant;
 
-use super::context::{Context, Trouble};
-use super::progress::Activity;
-use super::window::{GRACE, Window};
 use crate::archive::PartitionState;
+use crate::capture::context::{Context, RetryState};
+use crate::capture::progress::Activity;
+use crate::capture::window::{GRACE, Window};
 
 const PERIOD: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Answer {
+pub(crate) struct ProbeResult {
     number: u64,
     /// Every event stamped before this time, late ones aside, is before `state.end`.
     pub covers: Timestamp,
@@ -24,21 +24,21 @@ pub(super) struct Answer {
 }
 
 #[derive(Default)]
-pub(super) struct Prober {
+pub(crate) struct Prober {
     asked: AtomicU64,
     hurry: Notify,
-    latest: watch::Sender<Option<Answer>>,
+    latest: watch::Sender<Option<ProbeResult>>,
 }
 
-pub(super) struct Answers {
+pub(crate) struct ProbeResults {
     after: u64,
-    latest: watch::Receiver<Option<Answer>>,
+    latest: watch::Receiver<Option<ProbeResult>>,
 }
 
 impl Prober {
     /// Asks just after the end of each window, and every [`PERIOD`] between.
     pub async fn keep_asking(&self, cx: &Context) -> std::convert::Infallible {
-        let mut trouble = Trouble::new(Activity::Probing);
+        let mut retries = RetryState::new(Activity::Probing);
         let mut due = Instant::now() + PERIOD;
         loop {
             let _ = tokio::time::timeout_at(due, self.hurry.notified()).await;
@@ -47,10 +47,10 @@ impl Prober {
             due = match cx.source.partition_in_turn(&cx.partition).await {
                 Ok((state, waited)) => {
                     let (asked, covers) = (asked + waited, time + waited - GRACE);
-                    trouble.clear(cx);
+                    retries.clear(cx);
                     self.publish(
                         cx,
-                        Answer {
+                        ProbeResult {
                             number,
                             covers,
                             state,
@@ -61,12 +61,12 @@ impl Prober {
                         window.end.duration_since(covers).unsigned_abs() + Duration::from_millis(1);
                     asked + rest.min(PERIOD)
                 }
-                Err(fault) => trouble.note(cx, fault),
+                Err(fault) => retries.note(cx, fault),
             };
         }
     }
 
-    fn publish(&self, cx: &Context, answer: Answer) {
+    fn publish(&self, cx: &Context, answer: ProbeResult) {
         if answer.state.end > 0 {
             cx.hub_active_since.get_or_init(|| cx.clock.now());
         }
@@ -78,19 +78,19 @@ impl Prober {
         self.latest.send_replace(Some(answer));
     }
 
-    /// Answers to questions asked from now on. An older one may be of an earlier hub of that name.
-    pub fn subscribe(&self) -> Answers {
+    /// ProbeResults to questions asked from now on. An older one may be of an earlier hub of that name.
+    pub fn subscribe(&self) -> ProbeResults {
         self.hurry.notify_one();
-        Answers {
+        ProbeResults {
             after: self.asked.load(Ordering::Relaxed),
             latest: self.latest.subscribe(),
         }
     }
 }
 
-impl Answers {
+impl ProbeResults {
     /// Safe to cancel.
-    pub async fn next(&mut self) -> Answer {
+    pub async fn next(&mut self) -> ProbeResult {
         let after = self.after;
         let fresh = self
             .latest

@@ -5,13 +5,12 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::checkpoint::{Checkpoint, Owner};
-use super::context::Context;
-use super::halt::Halt;
-use super::ledger::{Ledger, RENEWAL};
-use super::position::Position;
-use super::progress::Activity;
-use super::{Start, checkpoint, takeover};
+use super::takeover::{LastEventCache, position_after_archive};
+use crate::capture::checkpoint::{
+    Checkpoint, OwnedCheckpoint, Owner, Position, RENEWAL, damaged_checkpoint,
+};
+use crate::capture::context::{Context, Halt, Start};
+use crate::capture::progress::Activity;
 use crate::fault::{Fault, Reason};
 use crate::storage::Version;
 
@@ -19,13 +18,13 @@ const POLL: Duration = Duration::from_secs(3);
 /// By our own clock, how long a checkpoint must stand still before its owner counts as dead.
 const UNRENEWED: Duration = RENEWAL.saturating_mul(3);
 
-pub(super) struct Claimant {
+pub(crate) struct Claimant {
     cx: Arc<Context>,
     start: Start,
     /// A new process takes over at once. One that was fenced waits, or the two would fight.
     was_fenced: bool,
     has_seen_checkpoint: bool,
-    takeover: takeover::Memo,
+    takeover: LastEventCache,
 }
 
 impl Claimant {
@@ -35,12 +34,12 @@ impl Claimant {
             start,
             was_fenced: false,
             has_seen_checkpoint: false,
-            takeover: takeover::Memo::default(),
+            takeover: LastEventCache::default(),
         }
     }
 
     /// Waits for the partition, and claims it.
-    pub async fn claim(&mut self) -> Result<Ledger, Halt> {
+    pub async fn claim(&mut self) -> Result<OwnedCheckpoint, Halt> {
         let mut watched: Option<(Option<Version>, Instant)> = None;
         loop {
             let (checkpoint, version) = self
@@ -58,7 +57,7 @@ impl Claimant {
                 tokio::time::sleep(POLL).await;
                 continue;
             }
-            match Ledger::claim(self.cx.clone(), checkpoint, version).await {
+            match OwnedCheckpoint::claim(self.cx.clone(), checkpoint, version).await {
                 Err(Halt::Fenced) => {}
                 outcome => {
                     // The only way back here is through being fenced.
@@ -78,13 +77,13 @@ impl Claimant {
             }
             // Starting afresh would archive everything again.
             None if self.has_seen_checkpoint => {
-                Err(checkpoint::damaged(partition, "was deleted while in use"))
+                Err(damaged_checkpoint(partition, "was deleted while in use"))
             }
             None => {
                 let hub = cx.source.hub().await?;
                 let state = cx.source.partition(partition).await?;
                 let position = match self.start {
-                    Start::Archive => takeover::position(cx, state, &self.takeover).await?,
+                    Start::Archive => position_after_archive(cx, state, &self.takeover).await?,
                     start => Position::starting(start, state),
                 };
                 Ok((Checkpoint::new(hub.created, position), None))

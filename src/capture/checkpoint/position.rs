@@ -3,13 +3,13 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::window::{Window, second_after};
-use super::{ReadFrom, Start};
 use crate::archive::PartitionState;
+use crate::capture::context::{ReadFrom, Start};
+use crate::capture::window::{Window, second_after};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Position {
+pub(crate) struct Position {
     /// Every event before this one is archived, reported lost, or from before the start.
     pub next_sequence: i64,
     /// The offset of the event before that one, if we saw it.

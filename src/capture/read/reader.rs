@@ -6,12 +6,10 @@ use std::time::Duration;
 use jiff::Timestamp;
 use tokio::time::{Instant, sleep_until};
 
-use super::context::{Context, Trouble};
-use super::halt::Halt;
-use super::probe::{Answer, Answers};
-use super::progress::Activity;
-use super::{Link, LinkEnd, ReadFrom};
+use super::probe::{ProbeResult, ProbeResults};
 use crate::archive::{Event, PartitionState};
+use crate::capture::context::{Context, Halt, Link, LinkEnd, ReadFrom, RetryState};
+use crate::capture::progress::Activity;
 use crate::fault::{Fault, Reason};
 
 /// How long a link may deliver nothing while the hub has events for it. It doubles with each link
@@ -21,19 +19,19 @@ const MOST_PATIENCE: Duration = Duration::from_secs(320);
 /// After a link that was retired before it had delivered anything.
 const FRUITLESS_PAUSE: Duration = Duration::from_millis(500);
 
-pub(super) enum Read {
+pub(crate) enum Read {
     Attached,
     /// Never empty.
     Events(Vec<Event>),
     /// It may be of a recreated hub: call [`Reader::confirm_hub`] before acting on it.
-    Answer(Answer),
+    Probed(ProbeResult),
     /// The hub is gone, so what we hold may be the only copy.
     HubMissing,
 }
 
 enum Wake {
     Link(Result<Vec<Event>, LinkEnd>),
-    Answer(Answer),
+    Probed(ProbeResult),
     Deadline,
 }
 
@@ -43,15 +41,15 @@ struct Attached {
     confirmed: bool,
 }
 
-pub(super) struct Reader {
+pub(crate) struct Reader {
     cx: Arc<Context>,
     hub_created: Timestamp,
     from: ReadFrom,
     next_sequence: i64,
     attached: Option<Attached>,
     attach_at: Instant,
-    trouble: Trouble,
-    answers: Answers,
+    retries: RetryState,
+    answers: ProbeResults,
     /// The highest end of the partition that we have heard of.
     hub_end: i64,
     owed_since: Option<Instant>,
@@ -64,7 +62,7 @@ impl Reader {
         hub_created: Timestamp,
         from: ReadFrom,
         next_sequence: i64,
-        answers: Answers,
+        answers: ProbeResults,
     ) -> Self {
         Self {
             cx,
@@ -73,7 +71,7 @@ impl Reader {
             next_sequence,
             attached: None,
             attach_at: Instant::now(),
-            trouble: Trouble::new(Activity::Reading),
+            retries: RetryState::new(Activity::Reading),
             answers,
             hub_end: 0,
             owed_since: None,
@@ -87,7 +85,7 @@ impl Reader {
             let read = match self.wait().await {
                 Wake::Link(Ok(events)) => self.on_events(events).await?,
                 Wake::Link(Err(end)) => self.on_end(end).await?,
-                Wake::Answer(answer) => Some(self.on_answer(answer).await?),
+                Wake::Probed(answer) => Some(self.on_answer(answer).await?),
                 Wake::Deadline => self.on_deadline(),
             };
             if let Some(read) = read {
@@ -127,7 +125,7 @@ impl Reader {
         let Some(attached) = &mut self.attached else {
             return tokio::select! {
                 biased;
-                answer = self.answers.next() => Wake::Answer(answer),
+                answer = self.answers.next() => Wake::Probed(answer),
                 () = sleep_until(self.attach_at) => Wake::Deadline,
             };
         };
@@ -136,7 +134,7 @@ impl Reader {
         tokio::select! {
             biased;
             delivery = attached.link.next() => Wake::Link(delivery),
-            answer = self.answers.next() => Wake::Answer(answer),
+            answer = self.answers.next() => Wake::Probed(answer),
             Some(()) = async { sleep_until(silent_at?).await; Some(()) } => Wake::Deadline,
         }
     }
@@ -150,7 +148,7 @@ impl Reader {
             let message = "the hub has events but its link delivers none, so it is being replaced. If this lasts, \
                            check the namespace's throughput units and the network between it and the worker";
             self.attach_at = self
-                .trouble
+                .retries
                 .note(&self.cx, Fault::new(Reason::HubUnreachable, message));
         } else {
             let link = self.cx.source.attach(&self.cx.partition, self.from.clone());
@@ -167,7 +165,7 @@ impl Reader {
         self.owed_since = (self.hub_end > self.next_sequence).then(Instant::now);
     }
 
-    async fn on_answer(&mut self, answer: Answer) -> Result<Read, Halt> {
+    async fn on_answer(&mut self, answer: ProbeResult) -> Result<Read, Halt> {
         if answer.state.end < self.hub_end {
             self.confirm_hub().await?;
         }
@@ -175,7 +173,7 @@ impl Reader {
         if self.owed_since.is_none() {
             self.expect_events();
         }
-        Ok(Read::Answer(answer))
+        Ok(Read::Probed(answer))
     }
 
     async fn on_events(&mut self, mut events: Vec<Event>) -> Result<Option<Read>, Halt> {
@@ -183,7 +181,7 @@ impl Reader {
         if events.is_empty() {
             // A link that replaces a silent one has proved nothing by attaching.
             if self.patience == PATIENCE || self.owed_since.is_none() {
-                self.trouble.clear(&self.cx);
+                self.retries.clear(&self.cx);
             }
             return Ok(Some(Read::Attached));
         }
@@ -192,7 +190,7 @@ impl Reader {
             .as_mut()
             .is_some_and(|attached| !std::mem::replace(&mut attached.confirmed, true))
         {
-            self.trouble.clear(&self.cx);
+            self.retries.clear(&self.cx);
             self.confirm_hub().await?;
             self.cx.hub_active_since.get_or_init(|| self.cx.clock.now());
         }
@@ -234,11 +232,11 @@ impl Reader {
             }
             LinkEnd::StartRefused => {
                 self.confirm_hub().await?;
-                self.attach_at = self.trouble.note(&self.cx, self.position_refused());
+                self.attach_at = self.retries.note(&self.cx, self.position_refused());
             }
             LinkEnd::Fault(fault) => {
                 let is_missing = fault.reason == Reason::HubNotFound;
-                self.attach_at = self.trouble.note(&self.cx, fault);
+                self.attach_at = self.retries.note(&self.cx, fault);
                 return Ok(is_missing.then_some(Read::HubMissing));
             }
         }

@@ -6,12 +6,12 @@ const LARGEST_BLOCK: usize = 4 << 20;
 const SMALLEST_BLOCK: usize = 128 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Share {
+pub(crate) struct MemoryBudget {
     /// Half of one is filled while another is uploaded.
     pub block_bytes: usize,
 }
 
-impl Share {
+impl MemoryBudget {
     /// Blocks and [`Self::for_reading_ahead`] take under half of the limit. The rest is for the
     /// program, the allocator's slack, and the copies of an event that are made while it is encoded.
     pub fn of(memory_limit: u64, partitions: usize) -> Self {
@@ -34,10 +34,10 @@ mod tests {
 
     #[test]
     fn blocks_are_4_mib_where_the_share_allows_and_all_shares_fit() {
-        assert_eq!(Share::of(LIMIT, 4).block_bytes, 4 << 20);
+        assert_eq!(MemoryBudget::of(LIMIT, 4).block_bytes, 4 << 20);
         for partitions in [1, 4, 32, 100] {
-            let blocks = 2 * Share::of(LIMIT, partitions).block_bytes * partitions;
-            assert!(blocks + Share::for_reading_ahead(LIMIT) < LIMIT as usize / 2);
+            let blocks = 2 * MemoryBudget::of(LIMIT, partitions).block_bytes * partitions;
+            assert!(blocks + MemoryBudget::for_reading_ahead(LIMIT) < LIMIT as usize / 2);
         }
     }
 }

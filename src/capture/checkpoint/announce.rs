@@ -4,69 +4,23 @@
 //! takes them, full pages of notices move to blobs of their own, so that neither the checkpoint nor
 //! our memory grows.
 
-use async_trait::async_trait;
-use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
-
-use super::context::{Context, Trouble};
-use super::halt::Halt;
-use super::ledger::Ledger;
-use super::progress::Activity;
-use crate::archive::EventRange;
+use super::outbox::{Outbox, OutboxPage};
+use super::owned::OwnedCheckpoint;
+use crate::capture::context::{Context, Halt, RetryState};
+use crate::capture::progress::Activity;
 use crate::fault::Fault;
 
 const PAGE: usize = 16;
 
-#[async_trait]
-pub(crate) trait Announcer: Send + Sync {
-    /// Ends in bounded time.
-    async fn announce(&self, partition: &str, url: &str, notice: &Notice) -> Result<(), Fault>;
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Notice {
-    /// The file's intent, so every announcement of one file has the same.
-    pub id: String,
-    pub name: String,
-    pub bytes: u64,
-    pub events: Option<EventRange>,
-    pub time: Timestamp,
-}
-
-/// In the checkpoint, and also the content of a page.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Outbox {
-    pub notices: Vec<Notice>,
-    older: Option<Page>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Page {
-    /// Stored like a partition's checkpoint, under this name. It never changes.
-    name: String,
-    /// In it and in all older pages.
-    count: u64,
-}
-
-impl Outbox {
-    pub fn count(&self) -> u64 {
-        self.older
-            .as_ref()
-            .map_or(0, |page| page.count)
-            .saturating_add(self.notices.len() as u64)
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.notices.is_empty() && self.older.is_none()
-    }
-}
-
-pub(super) async fn make_room(cx: &Context, ledger: &Ledger) -> Result<(), Halt> {
-    let outbox = ledger.outbox().await;
+pub(crate) async fn make_room_for_notice(
+    cx: &Context,
+    owned: &OwnedCheckpoint,
+) -> Result<(), Halt> {
+    let outbox = owned.outbox().await;
     if outbox.notices.len() < PAGE {
         return Ok(());
     }
-    let page = Page {
+    let page = OutboxPage {
         name: format!("{}.outbox/{:032x}", cx.partition, cx.nonce()),
         count: outbox.count(),
     };
@@ -77,7 +31,7 @@ pub(super) async fn make_room(cx: &Context, ledger: &Ledger) -> Result<(), Halt>
     };
     // Only an earlier attempt of ours can hold that name, so a rejection is as good.
     let _ = cx.retry(Activity::Uploading, write).await?;
-    ledger
+    owned
         .amend_outbox(|outbox| {
             *outbox = Outbox {
                 notices: Vec::new(),
@@ -88,32 +42,35 @@ pub(super) async fn make_room(cx: &Context, ledger: &Ledger) -> Result<(), Halt>
     Ok(())
 }
 
-pub(super) async fn keep_announcing(cx: &Context, ledger: &Ledger) -> std::convert::Infallible {
-    let mut trouble = Trouble::new(Activity::Announcing);
+pub(crate) async fn keep_announcing(
+    cx: &Context,
+    owned: &OwnedCheckpoint,
+) -> std::convert::Infallible {
+    let mut retries = RetryState::new(Activity::Announcing);
     loop {
-        match drain(cx, ledger).await {
+        match announce_all(cx, owned).await {
             Ok(()) => {
-                trouble.clear(cx);
-                ledger.advanced.notified().await;
+                retries.clear(cx);
+                owned.advanced.notified().await;
             }
-            Err(fault) => tokio::time::sleep_until(trouble.note(cx, fault)).await,
+            Err(fault) => tokio::time::sleep_until(retries.note(cx, fault)).await,
         }
     }
 }
 
 /// Announces until the outbox is empty, or something fails.
-pub(super) async fn drain(cx: &Context, ledger: &Ledger) -> Result<(), Fault> {
+pub(crate) async fn announce_all(cx: &Context, owned: &OwnedCheckpoint) -> Result<(), Fault> {
     let Some(announcer) = &cx.announcer else {
         return Ok(());
     };
     loop {
-        let Outbox { notices, older } = ledger.outbox().await;
+        let Outbox { notices, older } = owned.outbox().await;
         if let Some(notice) = notices.first() {
             announcer
                 .announce(&cx.partition, &cx.storage.url(&notice.name), notice)
                 .await?;
             cx.progress.lock().faults.remove(&Activity::Announcing);
-            ledger
+            owned
                 .amend_outbox(|outbox| outbox.notices.retain(|it| it.id != notice.id))
                 .await;
         } else if let Some(page) = older {
@@ -128,7 +85,7 @@ pub(super) async fn drain(cx: &Context, ledger: &Ledger) -> Result<(), Fault> {
                     outbox.older = loaded.older;
                 }
             };
-            ledger.amend_outbox(take_in).await;
+            owned.amend_outbox(take_in).await;
         } else {
             return Ok(());
         }

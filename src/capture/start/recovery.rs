@@ -2,32 +2,29 @@
 
 use std::sync::Arc;
 
-use super::checkpoint::Pending;
-use super::commit::{Observed, Written};
-use super::context::Context;
-use super::file::{File, name_conflict};
-use super::halt::Halt;
-use super::ledger::{Advance, Ledger};
-use super::probe::Prober;
-use super::progress::Activity;
-use super::reader::{Read, Reader};
-use super::{ReadFrom, commit};
 use crate::archive::{Cause, EventRange, Loss, Stated};
+use crate::capture::checkpoint::{Advance, Intent, OwnedCheckpoint};
+use crate::capture::context::{Context, Halt, ReadFrom};
+use crate::capture::progress::Activity;
+use crate::capture::read::{Prober, Read, Reader};
+use crate::capture::write::{
+    FileInProgress, Observed, Written, advance, commit_blob, name_conflict,
+};
 
 /// Settles any pending file, and moves to the present hub if it has been recreated.
-pub(super) async fn recover(
+pub(crate) async fn recover(
     cx: &Arc<Context>,
-    ledger: &Ledger,
+    owned: &OwnedCheckpoint,
     prober: &Prober,
 ) -> Result<(), Halt> {
     let hub = cx.retry(Activity::Asking, || cx.source.hub()).await?;
-    let checkpoint = ledger.checkpoint().await;
+    let checkpoint = owned.checkpoint().await;
     let recreated = hub.created != checkpoint.hub_created_time;
     if let Some(pending) = checkpoint.pending {
-        settle(cx, ledger, prober, pending, recreated).await?;
+        settle(cx, owned, prober, pending, recreated).await?;
     }
     if recreated {
-        let position = ledger.checkpoint().await.position;
+        let position = owned.checkpoint().await.position;
         let loss = Loss {
             first_sequence: position.next_sequence,
             last_sequence: None,
@@ -35,7 +32,7 @@ pub(super) async fn recover(
             detected_time: cx.clock.now(),
             hub_created_time: checkpoint.hub_created_time,
         };
-        ledger
+        owned
             .advance(Advance {
                 position: position.in_new_hub(),
                 losses: vec![loss],
@@ -49,9 +46,9 @@ pub(super) async fn recover(
 
 async fn settle(
     cx: &Arc<Context>,
-    ledger: &Ledger,
+    owned: &OwnedCheckpoint,
     prober: &Prober,
-    pending: Pending,
+    pending: Intent,
     recreated: bool,
 ) -> Result<(), Halt> {
     let mut observed = Observed::nothing();
@@ -65,16 +62,16 @@ async fn settle(
         }),
         // Nobody can commit this intent now, so it is safe to forget.
         Some(_) if would_name_differently(cx, &pending) => {
-            return ledger.write(|checkpoint| checkpoint.pending = None).await;
+            return owned.write(|checkpoint| checkpoint.pending = None).await;
         }
         Some(_) => return Err(Halt::Stalled(name_conflict(&pending.name))),
         None => {
-            let mut file = File::new(cx.clone(), pending.name.clone(), pending.encoding);
+            let mut file = FileInProgress::new(cx.clone(), pending.name.clone(), pending.encoding);
             if let Some(span) = pending.events
                 && !recreated
             {
                 let from = ReadFrom::Sequence(span.first_sequence);
-                let created = ledger.hub_created().await;
+                let created = owned.hub_created().await;
                 let reader = Reader::new(
                     cx.clone(),
                     created,
@@ -87,7 +84,7 @@ async fn settle(
             observed.undecoded_events = file.undecoded_events;
             // With no survivor, an empty file would be a lie.
             if file.events.is_some() || pending.events.is_none() {
-                Some(commit::commit(cx, ledger, &pending, file.seal().await?).await?)
+                Some(commit_blob(cx, owned, &pending, file.seal().await?).await?)
             } else {
                 None
             }
@@ -98,10 +95,10 @@ async fn settle(
     } else {
         Cause::Expired
     };
-    commit::advance(cx, ledger, pending, written, (cause, observed)).await
+    advance(cx, owned, pending, written, (cause, observed)).await
 }
 
-fn would_name_differently(cx: &Context, pending: &Pending) -> bool {
+fn would_name_differently(cx: &Context, pending: &Intent) -> bool {
     let name = pending.next.name_time.map(|time| {
         cx.settings
             .names
@@ -111,7 +108,11 @@ fn would_name_differently(cx: &Context, pending: &Pending) -> bool {
 }
 
 /// Reads what survives of `span` into `file`.
-async fn read_again(mut reader: Reader, span: EventRange, file: &mut File) -> Result<(), Halt> {
+async fn read_again(
+    mut reader: Reader,
+    span: EventRange,
+    file: &mut FileInProgress,
+) -> Result<(), Halt> {
     loop {
         let reached = match reader.next().await? {
             Read::Events(events) => {
@@ -124,10 +125,10 @@ async fn read_again(mut reader: Reader, span: EventRange, file: &mut File) -> Re
                 }
                 reached
             }
-            Read::Answer(answer) if answer.state.first > span.last_sequence => {
+            Read::Probed(answer) if answer.state.first > span.last_sequence => {
                 return reader.confirm_hub().await;
             }
-            Read::Attached | Read::Answer(_) | Read::HubMissing => None,
+            Read::Attached | Read::Probed(_) | Read::HubMissing => None,
         };
         if reached >= Some(span.last_sequence) {
             return Ok(());

@@ -1,39 +1,15 @@
-//! What a partition tells the outside.
+//! Where a partition stands now, for the status.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::Trigger;
 use super::ingress::IngressMeter;
-use super::window::Window;
+use super::observer::CommittedFile;
 use crate::archive::{Loss, PartitionState};
+use crate::capture::window::Window;
 use crate::fault::Fault;
-
-/// Hears of things as they happen. It must not block.
-pub(crate) trait Observer: Send + Sync {
-    fn committed(&self, partition: &str, file: &CommittedFile);
-    /// Called once the loss is in the checkpoint.
-    fn lost(&self, partition: &str, loss: &Loss);
-    /// Called for each failed attempt. `reported` is false for a first blip.
-    fn failed(&self, partition: &str, fault: &Fault, reported: bool);
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct CommittedFile {
-    pub name: String,
-    pub url: String,
-    pub events: u64,
-    pub late_events: u64,
-    pub undecoded_events: u64,
-    pub bytes: u64,
-    pub trigger: Trigger,
-    pub write_time: Timestamp,
-    /// From the file's closing to the checkpoint's advance.
-    pub latency: Duration,
-}
 
 /// The things that a partition does side by side, each of which can fail on its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -5,28 +5,24 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::checkpoint::{Checkpoint, Pending};
-use super::commit::Observed;
-use super::context::Context;
-use super::file::File;
-use super::halt::Halt;
-use super::ledger::{Advance, Ledger};
-use super::position::Position;
-use super::window::Window;
-use super::{Trigger, commit};
+use super::commit::{Observed, advance, commit_blob};
+use super::file::FileInProgress;
 use crate::archive::{Cause, Event, Loss, record_loss};
+use crate::capture::checkpoint::{Advance, Checkpoint, Intent, OwnedCheckpoint, Position};
+use crate::capture::context::{Context, Halt};
+use crate::capture::window::{Trigger, Window};
 
-pub(super) struct Writer<'a> {
+pub(crate) struct Writer<'a> {
     cx: &'a Arc<Context>,
-    ledger: &'a Ledger,
+    owned: &'a OwnedCheckpoint,
     hub_created: Timestamp,
-    /// Counts the open file's events, unlike the ledger's.
+    /// Counts the open file's events, unlike the checkpoint's.
     position: Position,
-    open: Option<Open>,
+    open: Option<OpenFile>,
 }
 
-struct Open {
-    file: File,
+struct OpenFile {
+    file: FileInProgress,
     window: Window,
     /// Whether the window has a name left for another file. If not, this one takes the rest.
     can_cut: bool,
@@ -35,10 +31,10 @@ struct Open {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(cx: &'a Arc<Context>, ledger: &'a Ledger, checkpoint: Checkpoint) -> Self {
+    pub fn new(cx: &'a Arc<Context>, owned: &'a OwnedCheckpoint, checkpoint: Checkpoint) -> Self {
         Self {
             cx,
-            ledger,
+            owned,
             hub_created: checkpoint.hub_created_time,
             position: checkpoint.position,
             open: None,
@@ -69,7 +65,7 @@ impl<'a> Writer<'a> {
             self.position.skip_to(event.sequence);
             self.position
                 .close_through(Window::holding(time, cx.settings.interval_seconds).start);
-            self.ledger.amend(&self.position).await;
+            self.owned.amend(&self.position).await;
             self.open = self.window().map(|window| self.open_file(window, time));
         }
         let open = self.open.as_mut().ok_or(Halt::Recover)?;
@@ -112,7 +108,7 @@ impl<'a> Writer<'a> {
         match &mut self.open {
             Some(open) => record_loss(&mut open.losses, loss),
             None => {
-                self.ledger
+                self.owned
                     .advance(Advance {
                         position: self.position.clone(),
                         losses: vec![loss],
@@ -164,7 +160,7 @@ impl<'a> Writer<'a> {
 
     /// Commits the open file, if there is one.
     pub async fn commit(&mut self, trigger: Trigger) -> Result<(), Halt> {
-        let Some(Open {
+        let Some(OpenFile {
             file,
             window,
             late_events,
@@ -174,13 +170,13 @@ impl<'a> Writer<'a> {
         else {
             return Ok(());
         };
-        let (cx, ledger) = (self.cx, self.ledger);
+        let (cx, owned) = (self.cx, self.owned);
         let observed = Observed {
             late_events,
             undecoded_events: file.undecoded_events,
             ..Observed::nothing()
         };
-        let pending = Pending {
+        let pending = Intent {
             intent: format!("{:032x}", cx.nonce()),
             name: file.name.clone(),
             encoding: cx.settings.encoding,
@@ -191,13 +187,13 @@ impl<'a> Writer<'a> {
             losses,
         };
         let file = file.seal().await?;
-        ledger
+        owned
             .write(|checkpoint| checkpoint.pending = Some(pending.clone()))
             .await?;
-        let written = commit::commit(cx, ledger, &pending, file).await?;
-        commit::advance(
+        let written = commit_blob(cx, owned, &pending, file).await?;
+        advance(
             cx,
-            ledger,
+            owned,
             pending,
             Some(written),
             (Cause::Expired, observed),
@@ -214,7 +210,7 @@ impl<'a> Writer<'a> {
         progress.open_events = file
             .and_then(|file| file.events)
             .map_or(0, |span| span.count);
-        progress.open_bytes = file.map_or(0, File::apparent_bytes);
+        progress.open_bytes = file.map_or(0, FileInProgress::apparent_bytes);
         progress.read_sequence = Some(self.position.next_sequence);
         progress.read_time = self
             .position
@@ -223,15 +219,15 @@ impl<'a> Writer<'a> {
             .or(self.position.not_before);
     }
 
-    fn open_file(&mut self, window: Window, first_event: Timestamp) -> Open {
+    fn open_file(&mut self, window: Window, first_event: Timestamp) -> OpenFile {
         let settings = &self.cx.settings;
         let name_time = window.name_time(self.position.name_time, first_event);
         self.position.name_time = Some(name_time);
         let name = settings
             .names
             .name(&self.cx.partition, name_time, settings.encoding);
-        Open {
-            file: File::new(self.cx.clone(), name, settings.encoding),
+        OpenFile {
+            file: FileInProgress::new(self.cx.clone(), name, settings.encoding),
             window,
             can_cut: window.has_name_after(name_time),
             late_events: 0,
@@ -242,7 +238,7 @@ impl<'a> Writer<'a> {
     /// With no file open, our position is one that the checkpoint may hold.
     async fn settle(&mut self) {
         if self.open.is_none() {
-            self.ledger.amend(&self.position).await;
+            self.owned.amend(&self.position).await;
         }
     }
 }

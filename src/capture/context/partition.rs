@@ -12,8 +12,8 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::halt::Halt;
-use super::progress::Activity;
-use super::{Announcer, Observer, Settings, Share, SharedProgress, Source};
+use super::{Announcer, MemoryBudget, Settings, Source};
+use crate::capture::progress::{Activity, Observer, SharedProgress};
 use crate::fault::Fault;
 use crate::storage::Storage;
 
@@ -36,7 +36,7 @@ pub(crate) struct Capture {
     /// Shown to other processes that want a partition.
     pub owner_name: String,
     /// Shrinks when partitions are added.
-    pub share: watch::Receiver<Share>,
+    pub share: watch::Receiver<MemoryBudget>,
     /// When we learnt that some partition of the hub has had an event.
     pub hub_active_since: OnceLock<Timestamp>,
     /// Whether to compress on other threads, which a simulation can't replay.
@@ -55,7 +55,7 @@ pub(crate) fn backoff(seed: u64) -> ExponentialBackoff {
         .build()
 }
 
-pub(super) struct Context {
+pub(crate) struct Context {
     capture: Arc<Capture>,
     pub partition: String,
     pub progress: SharedProgress,
@@ -92,7 +92,7 @@ impl Context {
             .random()
     }
 
-    pub fn share(&self) -> Share {
+    pub fn share(&self) -> MemoryBudget {
         *self.share.borrow()
     }
 
@@ -105,14 +105,14 @@ impl Context {
     where
         F: Future<Output = Result<T, Fault>>,
     {
-        let mut trouble = Trouble::new(activity);
+        let mut retries = RetryState::new(activity);
         loop {
             match call().await {
                 Ok(value) => {
-                    trouble.clear(self);
+                    retries.clear(self);
                     return Ok(value);
                 }
-                Err(fault) => trouble.pause(self, fault).await?,
+                Err(fault) => retries.pause(self, fault).await?,
             }
         }
     }
@@ -126,13 +126,13 @@ impl Context {
 }
 
 /// A run of failures of one activity.
-pub(super) struct Trouble {
+pub(crate) struct RetryState {
     activity: Activity,
     failures: u32,
     pauses: Option<ExponentialBackoff>,
 }
 
-impl Trouble {
+impl RetryState {
     pub fn new(activity: Activity) -> Self {
         Self {
             activity,

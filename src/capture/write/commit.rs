@@ -2,36 +2,32 @@
 
 use tokio::time::Instant;
 
-use super::checkpoint::Pending;
-use super::context::Context;
 use super::file::Sealed;
-use super::halt::Halt;
-use super::ledger::{Advance, Ledger};
-use super::outbox::Notice;
-use super::progress::Activity;
-use super::{CommittedFile, outbox};
 use crate::archive::{Cause, EventRange, FileDescription, Loss};
+use crate::capture::checkpoint::{Advance, Intent, OwnedCheckpoint, make_room_for_notice};
+use crate::capture::context::{Context, Halt, Notice};
+use crate::capture::progress::{Activity, CommittedFile};
 use crate::fault::{Fault, Reason};
 use crate::storage::Conditional;
 
 /// What stands under a pending file's name.
-pub(super) struct Written {
+pub(crate) struct Written {
     pub events: Option<EventRange>,
     pub bytes: u64,
 }
 
 /// Commits a file whose intent is in the checkpoint. If it may be someone else's commit, or our
 /// blocks are gone, recovery takes over.
-pub(super) async fn commit(
+pub(crate) async fn commit_blob(
     cx: &Context,
-    ledger: &Ledger,
-    pending: &Pending,
+    owned: &OwnedCheckpoint,
+    pending: &Intent,
     file: Sealed,
 ) -> Result<Written, Halt> {
     let description = FileDescription {
         partition: &cx.partition,
         checkpoint_name: &cx.settings.checkpoint_name,
-        hub_created: ledger.hub_created().await,
+        hub_created: owned.hub_created().await,
         intent: &pending.intent,
         window_start: pending.window.start,
         window_end: pending.window.end,
@@ -61,7 +57,7 @@ fn rejected(name: &str) -> Fault {
 }
 
 /// What is known of a file only to the process that read it first.
-pub(super) struct Observed {
+pub(crate) struct Observed {
     pub closed: Instant,
     pub late_events: u64,
     pub undecoded_events: u64,
@@ -78,14 +74,14 @@ impl Observed {
 }
 
 /// Moves past a pending file. Whatever `written` lacks of it is recorded as lost.
-pub(super) async fn advance(
+pub(crate) async fn advance(
     cx: &Context,
-    ledger: &Ledger,
-    pending: Pending,
+    owned: &OwnedCheckpoint,
+    pending: Intent,
     written: Option<Written>,
     (cause, observed): (Cause, Observed),
 ) -> Result<(), Halt> {
-    let hub_created_time = ledger.hub_created().await;
+    let hub_created_time = owned.hub_created().await;
     let events = written.as_ref().and_then(|written| written.events);
     let missing = pending
         .events
@@ -110,7 +106,7 @@ pub(super) async fn advance(
             time: cx.clock.now(),
         });
     if notice.is_some() {
-        outbox::make_room(cx, ledger).await?;
+        make_room_for_notice(cx, owned).await?;
     }
     // An intent that stepped over an event may have been fulfilled by reading its whole span again.
     let is_whole =
@@ -125,7 +121,7 @@ pub(super) async fn advance(
     };
     let earlier = pending.losses.into_iter().filter(|loss| !is_archived(loss));
     let losses = missing.chain(earlier).collect();
-    ledger
+    owned
         .advance(Advance {
             position: pending.next,
             losses,

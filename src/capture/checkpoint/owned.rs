@@ -7,19 +7,18 @@ use jiff::Timestamp;
 use tokio::sync::{Mutex, Notify};
 use tokio::time::Instant;
 
-use super::checkpoint::{Checkpoint, Owner};
-use super::context::{Context, Trouble};
-use super::halt::Halt;
-use super::outbox::{Notice, Outbox};
+use super::format::{Checkpoint, Owner};
+use super::outbox::Outbox;
 use super::position::Position;
-use super::progress::Activity;
 use crate::archive::{Loss, record_loss};
+use crate::capture::context::{Context, Halt, Notice, RetryState};
+use crate::capture::progress::Activity;
 use crate::fault::{Fault, Reason};
 use crate::storage::{Conditional, Version};
 
-pub(super) const RENEWAL: Duration = Duration::from_secs(20);
+pub(crate) const RENEWAL: Duration = Duration::from_secs(20);
 
-pub(super) struct Ledger {
+pub(crate) struct OwnedCheckpoint {
     cx: Arc<Context>,
     owner: Owner,
     held: Mutex<Held>,
@@ -27,7 +26,7 @@ pub(super) struct Ledger {
 }
 
 #[derive(Default)]
-pub(super) struct Advance {
+pub(crate) struct Advance {
     pub position: Position,
     pub losses: Vec<Loss>,
     pub notice: Option<Notice>,
@@ -41,7 +40,7 @@ struct Held {
     written: Instant,
 }
 
-impl Ledger {
+impl OwnedCheckpoint {
     /// Takes the checkpoint, unless it has moved on from `version`.
     pub async fn claim(
         cx: Arc<Context>,
@@ -57,16 +56,16 @@ impl Ledger {
             version,
             written: Instant::now(),
         });
-        let ledger = Self {
+        let owned = Self {
             cx,
             owner: owner.clone(),
             held,
             advanced: Notify::new(),
         };
-        ledger
+        owned
             .write(|checkpoint| checkpoint.owner = Some(owner))
             .await?;
-        Ok(ledger)
+        Ok(owned)
     }
 
     pub async fn checkpoint(&self) -> Checkpoint {
@@ -142,14 +141,14 @@ impl Ledger {
         let mut next = held.checkpoint.clone();
         change(&mut next);
         next.revision = next.revision.wrapping_add(1);
-        let mut trouble = Trouble::new(Activity::Checkpointing);
+        let mut retries = RetryState::new(Activity::Checkpointing);
         let version = loop {
             match self.try_swap(&next, &mut held.version).await {
                 Ok(outcome) => break outcome,
-                Err(fault) => trouble.pause(&self.cx, fault).await?,
+                Err(fault) => retries.pause(&self.cx, fault).await?,
             }
         };
-        trouble.clear(&self.cx);
+        retries.clear(&self.cx);
         *held = Held {
             version: Some(version.ok_or(Halt::Fenced)?),
             checkpoint: next,

@@ -6,15 +6,15 @@ use serde::{Deserialize, Serialize};
 
 use super::outbox::Outbox;
 use super::position::Position;
-use super::window::Window;
 use crate::archive::{Encoding, EventRange, Loss};
+use crate::capture::window::{Trigger, Window};
 use crate::fault::{Fault, Reason};
 
 const VERSION: u64 = 1;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Checkpoint {
+pub(crate) struct Checkpoint {
     version: u64,
     /// Counts the writes, so that a renewal changes the content too.
     pub revision: u64,
@@ -22,14 +22,14 @@ pub(super) struct Checkpoint {
     pub owner: Option<Owner>,
     pub hub_created_time: Timestamp,
     pub position: Position,
-    pub pending: Option<Pending>,
+    pub pending: Option<Intent>,
     pub losses: Vec<Loss>,
     #[serde(default, skip_serializing_if = "Outbox::is_empty")]
     pub outbox: Outbox,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Owner {
+pub(crate) struct Owner {
     /// For people: the pod's name.
     pub name: String,
     /// Random for each claim.
@@ -39,7 +39,7 @@ pub(super) struct Owner {
 /// A file that may or may not have been committed. Whoever owns the partition must settle it first.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Pending {
+pub(crate) struct Intent {
     /// Random, and repeated in the blob's metadata: it tells our blob from any other of that name.
     pub intent: String,
     pub name: String,
@@ -52,15 +52,6 @@ pub(super) struct Pending {
     pub next: Position,
     /// Gaps that were met after the file's first event.
     pub losses: Vec<Loss>,
-}
-
-/// What closed a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Trigger {
-    /// The end of its window, or of the events before a gap.
-    Time,
-    Size,
-    Shutdown,
 }
 
 impl Checkpoint {
@@ -88,8 +79,9 @@ impl Checkpoint {
         struct Header {
             version: std::num::NonZeroU64,
         }
-        let damaged =
-            |error: serde_json::Error| damaged(partition, &format!("can't be read ({error})"));
+        let damaged = |error: serde_json::Error| {
+            damaged_checkpoint(partition, &format!("can't be read ({error})"))
+        };
         let Header { version } = serde_json::from_slice(content).map_err(damaged)?;
         if version.get() > VERSION {
             let message = format!(
@@ -102,7 +94,7 @@ impl Checkpoint {
     }
 }
 
-pub(super) fn damaged(partition: &str, how: &str) -> Fault {
+pub(crate) fn damaged_checkpoint(partition: &str, how: &str) -> Fault {
     let message = format!(
         "partition {partition}'s checkpoint {how}. Restore {partition}.json in the checkpoint container, or suspend \
          capture, delete that blob, and resume with spec.start.from: Archive"

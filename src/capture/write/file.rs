@@ -7,17 +7,16 @@ use std::sync::Arc;
 use bytes::Bytes;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::context::Context;
-use super::halt::Halt;
-use super::progress::Activity;
 use crate::archive::{Encoder, Encoding, Event, EventRange};
+use crate::capture::context::{Context, Halt};
+use crate::capture::progress::Activity;
 use crate::fault::{Fault, Reason};
 use crate::storage::{BlockId, Content};
 
 /// Just under storage's limit for one blob.
 const MOST_BLOCKS: u32 = 49_990;
 
-pub(super) struct File {
+pub(crate) struct FileInProgress {
     cx: Arc<Context>,
     pub name: String,
     pub events: Option<EventRange>,
@@ -37,13 +36,13 @@ pub(super) struct File {
 }
 
 /// All staged, and ready to commit.
-pub(super) struct Sealed {
+pub(crate) struct Sealed {
     pub content: Content,
     pub events: Option<EventRange>,
     pub bytes: u64,
 }
 
-impl File {
+impl FileInProgress {
     pub fn new(cx: Arc<Context>, name: String, encoding: Encoding) -> Self {
         let block_bytes = cx.share().block_bytes;
         Self {
@@ -204,7 +203,7 @@ async fn upload(cx: Arc<Context>, name: String, id: BlockId, data: Bytes) -> Res
         .ok_or_else(|| Halt::Stalled(name_conflict(&name)))
 }
 
-pub(super) fn name_conflict(name: &str) -> Fault {
+pub(crate) fn name_conflict(name: &str) -> Fault {
     let message = format!(
         "{name} was written by something else, and is never overwritten. Turn off Azure's Capture or any other \
          writer and move that blob away, or change spec.destination.archiveNameFormat"

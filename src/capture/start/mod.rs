@@ -1,0 +1,8 @@
+//! Brings a partition to where copying can begin: claimed, with a position and nothing pending.
+
+mod claim;
+mod recovery;
+mod takeover;
+
+pub(super) use claim::Claimant;
+pub(super) use recovery::recover;
