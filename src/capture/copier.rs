@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::checkpoint::OwnedCheckpoint;
-use super::context::{Context, Halt, RetryState};
+use super::context::{Halt, PartitionContext, RetryState};
 use super::read::{ProbeResult, Prober, Read, Reader};
 use super::window::{GRACE, Window};
 use super::write::Writer;
@@ -13,7 +13,7 @@ use super::{Trigger, Until};
 use crate::archive::{Cause, Event};
 
 pub(super) struct Copier<'a> {
-    cx: &'a Arc<Context>,
+    cx: &'a Arc<PartitionContext>,
     reader: Reader,
     writer: Writer<'a>,
     /// When this process claimed the partition.
@@ -28,7 +28,7 @@ pub(super) struct Copier<'a> {
 
 impl<'a> Copier<'a> {
     pub async fn new(
-        cx: &'a Arc<Context>,
+        cx: &'a Arc<PartitionContext>,
         owned: &'a OwnedCheckpoint,
         prober: &Prober,
         began: Timestamp,
@@ -59,9 +59,9 @@ impl<'a> Copier<'a> {
     /// `retries` counts what made us recover, until a file has been committed.
     pub async fn run(mut self, retries: &mut RetryState) -> Result<Outcome, Halt> {
         retries.clear_report(self.cx);
-        let last_write = |cx: &Context| {
+        let last_write = |cx: &PartitionContext| {
             cx.progress
-                .lock()
+                .read()
                 .last_file
                 .as_ref()
                 .map(|file| file.write_time)
@@ -97,18 +97,18 @@ impl<'a> Copier<'a> {
 
     fn is_finished(&self) -> bool {
         let next = self.writer.position().next_sequence;
-        let is_at_end = match self.cx.settings.until {
+        let is_at_end = match self.cx.hub.settings.until {
             Until::Stopped => false,
             Until::CaughtUp => self.first_end.is_some_and(|end| end <= next),
             Until::Time(_) => self.has_reached_until,
         };
         // A wrong consumer group must not pass for an empty hub.
-        is_at_end && self.cx.progress.lock().reading
+        is_at_end && self.cx.progress.read().reading
     }
 
     /// `time`, or the time that we are to stop at if that is no later.
     fn stop_short_of(&mut self, time: Timestamp) -> Timestamp {
-        match self.cx.settings.until {
+        match self.cx.hub.settings.until {
             Until::Time(until) if until <= time => {
                 self.has_reached_until = true;
                 until
@@ -121,7 +121,7 @@ impl<'a> Copier<'a> {
     async fn step(&mut self) -> Result<bool, Interrupted> {
         let read = tokio::select! {
             biased;
-            () = self.cx.stop.cancelled() => return Ok(false),
+            () = self.cx.process.stop.cancelled() => return Ok(false),
             read = self.reader.next() => read.map_err(Interrupted::Reading)?,
         };
         match read {
@@ -176,7 +176,7 @@ impl<'a> Copier<'a> {
         );
         // If the hub still has the event before, it passed over that one for being before the start.
         let is_harmless = gap.is_empty()
-            || self.cx.settings.compacted
+            || self.cx.hub.settings.compacted
             || (awaits_start
                 && self
                     .reader
@@ -223,12 +223,12 @@ impl<'a> Copier<'a> {
     ) -> Result<(), Interrupted> {
         let covers = self.stop_short_of(covers);
         let position = self.writer.position();
-        let present = Window::holding(covers, self.cx.settings.interval_seconds);
+        let present = Window::holding(covers, self.cx.hub.settings.interval_seconds);
         // An older answer knows nothing of events that were lost after it.
         let ends_gap = position.in_gap && state.end == position.next_sequence;
         let is_due = match self.writer.window() {
             Some(window) => window.end <= covers,
-            None => self.cx.progress.lock().complete_through < Some(present.start),
+            None => self.cx.progress.read().complete_through < Some(present.start),
         };
         let first_window = self.first_window().filter(|window| window.start <= covers);
         if !(ends_gap || is_due || self.has_reached_until || first_window.is_some()) {
@@ -237,17 +237,14 @@ impl<'a> Copier<'a> {
         self.confirm_hub().await?;
         if ends_gap {
             // Failing that, the latest that the hub's clock can have shown.
-            let last_time = state
-                .last_time
-                .unwrap_or_else(|| self.cx.clock.now() + GRACE);
+            let last_time = state.last_time.unwrap_or_else(|| self.cx.now() + GRACE);
             self.writer.end_gap(last_time).await;
         } else if let Some(window) = first_window {
             self.writer.begin_at(window).await;
         }
         self.writer.close_through(covers).await?;
         if self.writer.window().is_none() {
-            let mut progress = self.cx.progress.lock();
-            progress.complete_through = progress.complete_through.max(Some(present.start));
+            self.cx.progress.complete_through(present.start);
         }
         Ok(())
     }
@@ -256,7 +253,8 @@ impl<'a> Copier<'a> {
     fn first_window(&self) -> Option<Window> {
         let active = *self
             .cx
-            .hub_active_since
+            .hub
+            .active_since
             .get()
             .filter(|_| self.writer.window().is_none())?;
         let time = self
@@ -266,7 +264,7 @@ impl<'a> Copier<'a> {
             .unwrap_or(active)
             .max(active)
             .max(self.began);
-        Some(Window::holding(time, self.cx.settings.interval_seconds))
+        Some(Window::holding(time, self.cx.hub.settings.interval_seconds))
     }
 
     async fn confirm_hub(&mut self) -> Result<(), Interrupted> {

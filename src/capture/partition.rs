@@ -3,28 +3,22 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::Start;
 use super::checkpoint::{OwnedCheckpoint, announce_all, keep_announcing};
-use super::context::{Capture, Context, Halt, RetryState};
+use super::context::{Halt, PartitionContext, RetryState};
 use super::copier::{Copier, Outcome};
 use super::progress::Activity;
 use super::read::Prober;
 use super::start::{Claimant, recover};
-use super::{SharedProgress, Start};
 
 /// How long after being told to stop a partition may go on announcing files.
 const LAST_ANNOUNCEMENTS: Duration = Duration::from_secs(10);
 
 /// Runs until it is finished or told to stop, through any fault. Dropping it at any point is safe.
-pub(crate) async fn capture_partition(
-    capture: Arc<Capture>,
-    partition: String,
-    start: Start,
-    progress: SharedProgress,
-    seed: [u8; 32],
-) -> Outcome {
-    let cx = Arc::new(Context::new(capture, partition, progress, seed));
+pub(crate) async fn capture_partition(cx: PartitionContext, start: Start) -> Outcome {
+    let cx = Arc::new(cx);
     let mut claimant = Claimant::new(cx.clone(), start);
-    while let Some(Ok(owned)) = cx.stop.run_until_cancelled(claimant.claim()).await {
+    while let Some(Ok(owned)) = cx.process.stop.run_until_cancelled(claimant.claim()).await {
         let prober = Prober::default();
         let ended = tokio::select! {
             biased;
@@ -40,7 +34,7 @@ pub(crate) async fn capture_partition(
                 let _ = owned.release().await;
                 return outcome;
             }
-            Err(Halt::Fenced) => *cx.progress.lock() = Default::default(),
+            Err(Halt::Fenced) => cx.progress.reset(),
             Err(_) => break,
         }
     }
@@ -48,31 +42,32 @@ pub(crate) async fn capture_partition(
 }
 
 /// Whatever is left waits in the checkpoint for the next process, which may be a long time coming.
-async fn announce_last(cx: &Context, owned: &OwnedCheckpoint) {
+async fn announce_last(cx: &PartitionContext, owned: &OwnedCheckpoint) {
     let out_of_time = async {
-        cx.stop.cancelled().await;
+        cx.process.stop.cancelled().await;
         tokio::time::sleep(LAST_ANNOUNCEMENTS).await;
     };
     tokio::select! {
         biased;
         drained = announce_all(cx, owned) => if let Err(fault) = drained {
-            cx.observer.failed(&cx.partition, &fault, true);
+            cx.hub.observer.failed(&cx.partition, &fault, true);
         },
         () = out_of_time => {}
     }
 }
 
 async fn work(
-    cx: &Arc<Context>,
+    cx: &Arc<PartitionContext>,
     owned: &OwnedCheckpoint,
     prober: &Prober,
 ) -> Result<Outcome, Halt> {
-    let began = cx.clock.now();
+    let began = cx.now();
     let mut retries = RetryState::new(Activity::Recovering);
     loop {
         let attempt = async {
             // Whoever comes next can finish a recovery, and a silent hub must not hold up our exit.
             match cx
+                .process
                 .stop
                 .run_until_cancelled(recover(cx, owned, prober))
                 .await
@@ -90,12 +85,10 @@ async fn work(
             Err(Halt::Stalled(fault)) => retries.note(cx, fault),
             ended => return ended,
         };
-        cx.progress
-            .lock()
-            .faults
-            .retain(|activity, _| !matches!(activity, Activity::Uploading | Activity::Reading));
+        cx.progress.withdraw_fault(Activity::Uploading);
+        cx.progress.withdraw_fault(Activity::Reading);
         cx.rest_until(again).await;
-        if cx.stop.is_cancelled() {
+        if cx.process.stop.is_cancelled() {
             return Ok(Outcome::Stopped);
         }
     }

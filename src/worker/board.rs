@@ -60,7 +60,7 @@ impl Board {
             namespace: state.namespace.clone(),
             problem: state.fault.as_ref().map(problem),
             partitions: partitions
-                .map(|(id, progress)| partition(id, &progress.lock(), state.size_limit))
+                .map(|(id, progress)| partition(id, &progress.read(), state.size_limit))
                 .collect(),
         }
     }

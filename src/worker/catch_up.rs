@@ -130,7 +130,7 @@ impl CappedLink {
             .iter()
             .find(|(id, _)| *id == self.partition)?;
         progress
-            .lock()
+            .read()
             .ingress
             .rates(now)
             .map(|(events, bytes)| Rate { events, bytes })

@@ -14,8 +14,8 @@ use super::journal::Journal;
 use super::webhook::Webhook;
 use super::{Board, Plan};
 use crate::capture::{
-    Capture, Clock, CommittedFile, MemoryBudget, Outcome, SharedProgress, Source, Start, Until,
-    backoff, capture_partition,
+    Clock, CommittedFile, HubContext, MemoryBudget, Outcome, PartitionContext, ProcessContext,
+    SharedProgress, Source, Start, Until, backoff, capture_partition,
 };
 use crate::fault::Fault;
 use crate::protocol::FLUSH_SECONDS;
@@ -40,42 +40,40 @@ pub(crate) async fn run(
 ) -> anyhow::Result<()> {
     let settings = plan.settings()?;
     board.state().size_limit = settings.size_limit;
-    let hub = plan.source(board.shards, &board.worker)?;
+    let event_hub = plan.source(board.shards, &board.worker)?;
     let source: Arc<dyn Source> = match plan.spec.throughput.catch_up_units {
-        Some(units) => Arc::new(Capped::new(hub, units, board.clone())),
-        None => Arc::new(hub),
+        Some(units) => Arc::new(Capped::new(event_hub, units, board.clone())),
+        None => Arc::new(event_hub),
     };
     let (fatal, fatal_faults) = mpsc::unbounded_channel();
     let fatal = (plan.until != Until::Stopped).then_some(fatal);
-    let (share, shares) = watch::channel(MemoryBudget::of(plan.memory_limit, 1));
+    let (budget, budgets) = watch::channel(MemoryBudget::of(plan.memory_limit, 1));
     let (storage, webhook) = (
         plan.store()?,
         Webhook::new(&plan.spec, plan.notification_secret.clone())?,
     );
-    let capture = Arc::new(Capture {
+    let process = ProcessContext::new(Arc::new(SystemClock), board.worker.clone(), budgets, stop);
+    let hub = Arc::new(HubContext {
         settings,
         source,
         storage,
         announcer: webhook.map(|webhook| Arc::new(webhook) as _),
-        clock: Arc::new(SystemClock),
+
         observer: Arc::new(Journal {
             board: board.clone(),
             files,
             fatal,
             logged: Default::default(),
         }),
-        owner_name: board.worker.clone(),
-        share: shares,
-        hub_active_since: OnceLock::new(),
-        use_threads: true,
-        stop,
+        active_since: OnceLock::new(),
     });
     let _units = super::units::spawn(&plan, &board);
     let start = plan.start(Timestamp::now());
     let shard = Shard {
-        capture,
+        process: process.into(),
+        hub,
         board,
-        share,
+        budget,
         memory_limit: plan.memory_limit,
         start,
         start_drifts: plan.start_drifts(),
@@ -86,9 +84,10 @@ pub(crate) async fn run(
 }
 
 struct Shard {
-    capture: Arc<Capture>,
+    process: Arc<ProcessContext>,
+    hub: Arc<HubContext>,
     board: Arc<Board>,
-    share: watch::Sender<MemoryBudget>,
+    budget: watch::Sender<MemoryBudget>,
     memory_limit: u64,
     start: Start,
     start_drifts: bool,
@@ -101,13 +100,13 @@ impl Shard {
         mut self,
         mut fatal_faults: mpsc::UnboundedReceiver<(String, Fault)>,
     ) -> anyhow::Result<()> {
-        let (capture, board) = (self.capture.clone(), self.board.clone());
+        let (hub, board) = (self.hub.clone(), self.board.clone());
         let (lists, mut listed) = watch::channel(Vec::new());
         let (resumed, start_drifts) = (OnceLock::new(), self.start_drifts);
         let mut discovery = std::pin::pin!(async {
             tokio::join!(
-                keep_listing(&capture, &board, &lists, start_drifts.then_some(&resumed)),
-                await_first_event(&capture, &board, lists.subscribe())
+                keep_listing(&hub, &board, &lists, start_drifts.then_some(&resumed)),
+                await_first_event(&hub, &board, lists.subscribe())
             )
             .0
         });
@@ -115,7 +114,7 @@ impl Shard {
         loop {
             tokio::select! {
                 biased;
-                () = capture.stop.cancelled() => break,
+                () = self.process.stop.cancelled() => break,
                 never = &mut discovery => match never {},
                 Ok(()) = listed.changed() => self.adopt(&listed.borrow_and_update(), resumed.get() == Some(&true)),
                 Some((partition, fault)) = fatal_faults.recv() => {
@@ -145,7 +144,7 @@ impl Shard {
             );
         }
         self.tasks.shutdown().await;
-        capture.source.close().await;
+        hub.source.close().await;
         first_fault.map_or(Ok(()), |fault| Err(fault.into()))
     }
 
@@ -156,7 +155,7 @@ impl Shard {
             .filter(|(index, _)| is_ours(&self.board, *index))
             .map(|(_, id)| id)
             .collect();
-        self.share
+        self.budget
             .send_replace(MemoryBudget::of(self.memory_limit, ours.len()));
         let mut state = self.board.state();
         // A partition that appears while we run, or did since an earlier run, is new, and all of it is ours to archive.
@@ -176,13 +175,9 @@ impl Shard {
             self.handles.entry(id.clone()).or_insert_with(|| {
                 let progress = SharedProgress::default();
                 state.partitions.push((id.clone(), progress.clone()));
-                self.tasks.spawn(capture_partition(
-                    self.capture.clone(),
-                    id.clone(),
-                    start,
-                    progress,
-                    rand::random(),
-                ))
+                let (process, hub) = (self.process.clone(), self.hub.clone());
+                let cx = PartitionContext::new(process, hub, id.clone(), progress, rand::random());
+                self.tasks.spawn(capture_partition(cx, start))
             });
         }
         tracing::debug!(
@@ -199,7 +194,7 @@ fn is_ours(board: &Board, index: usize) -> bool {
 
 /// Before the first list, `resumed` is told whether an earlier process has left a checkpoint.
 async fn keep_listing(
-    capture: &Capture,
+    hub: &HubContext,
     board: &Board,
     lists: &watch::Sender<Vec<String>>,
     resumed: Option<&OnceLock<bool>>,
@@ -208,16 +203,16 @@ async fn keep_listing(
     loop {
         let has_started = !lists.borrow().is_empty();
         let listed = async {
-            let hub = capture.source.hub().await?;
+            let state = hub.source.hub().await?;
             // So that a wrong container shows now, and not when the first window ends.
-            capture.storage.look_up("eventhub-capture-probe").await?;
-            if let Some((resumed, first)) = resumed.zip(hub.partitions.first())
+            hub.storage.look_up("eventhub-hub-probe").await?;
+            if let Some((resumed, first)) = resumed.zip(state.partitions.first())
                 && !has_started
             {
-                let checkpoint = capture.storage.read_checkpoint(first).await?;
+                let checkpoint = hub.storage.read_checkpoint(first).await?;
                 resumed.get_or_init(|| checkpoint.is_some());
             }
-            Ok::<_, Fault>(hub.partitions)
+            Ok::<_, Fault>(state.partitions)
         };
         let pause = match listed.await {
             Ok(partitions) => {
@@ -230,7 +225,7 @@ async fn keep_listing(
             }
             Err(fault) => {
                 let reported = pauses.is_some() || !has_started;
-                capture.observer.failed("", &fault, reported);
+                hub.observer.failed("", &fault, reported);
                 board.set_fault(reported.then_some(fault));
                 pauses
                     .get_or_insert_with(|| backoff(rand::random()))
@@ -244,7 +239,7 @@ async fn keep_listing(
 
 /// Empty files begin with the hub's first event, which may go to another shard's partition.
 async fn await_first_event(
-    capture: &Capture,
+    hub: &HubContext,
     board: &Board,
     mut lists: watch::Receiver<Vec<String>>,
 ) {
@@ -258,14 +253,14 @@ async fn await_first_event(
             .enumerate()
             .filter(|(index, _)| !is_ours(board, *index))
         {
-            if capture.hub_active_since.get().is_some()
-                || capture
+            if hub.active_since.get().is_some()
+                || hub
                     .source
                     .partition(id)
                     .await
                     .is_ok_and(|state| state.end > 0)
             {
-                capture.hub_active_since.get_or_init(Timestamp::now);
+                hub.active_since.get_or_init(Timestamp::now);
                 return;
             }
         }

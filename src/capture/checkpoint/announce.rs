@@ -6,14 +6,14 @@
 
 use super::outbox::{Outbox, OutboxPage};
 use super::owned::OwnedCheckpoint;
-use crate::capture::context::{Context, Halt, RetryState};
+use crate::capture::context::{Halt, PartitionContext, RetryState, retry};
 use crate::capture::progress::Activity;
 use crate::fault::Fault;
 
 const PAGE: usize = 16;
 
 pub(crate) async fn make_room_for_notice(
-    cx: &Context,
+    cx: &PartitionContext,
     owned: &OwnedCheckpoint,
 ) -> Result<(), Halt> {
     let outbox = owned.outbox().await;
@@ -26,11 +26,12 @@ pub(crate) async fn make_room_for_notice(
     };
     let content = bytes::Bytes::from(serde_json::to_vec(&outbox).map_err(|_| Halt::Recover)?);
     let write = || {
-        cx.storage
+        cx.hub
+            .storage
             .swap_checkpoint(&page.name, content.clone(), None)
     };
     // Only an earlier attempt of ours can hold that name, so a rejection is as good.
-    let _ = cx.retry(Activity::Uploading, write).await?;
+    let _ = retry(cx, Activity::Uploading, write).await?;
     owned
         .amend_outbox(|outbox| {
             *outbox = Outbox {
@@ -43,7 +44,7 @@ pub(crate) async fn make_room_for_notice(
 }
 
 pub(crate) async fn keep_announcing(
-    cx: &Context,
+    cx: &PartitionContext,
     owned: &OwnedCheckpoint,
 ) -> std::convert::Infallible {
     let mut retries = RetryState::new(Activity::Announcing);
@@ -59,23 +60,26 @@ pub(crate) async fn keep_announcing(
 }
 
 /// Announces until the outbox is empty, or something fails.
-pub(crate) async fn announce_all(cx: &Context, owned: &OwnedCheckpoint) -> Result<(), Fault> {
-    let Some(announcer) = &cx.announcer else {
+pub(crate) async fn announce_all(
+    cx: &PartitionContext,
+    owned: &OwnedCheckpoint,
+) -> Result<(), Fault> {
+    let Some(announcer) = &cx.hub.announcer else {
         return Ok(());
     };
     loop {
         let Outbox { notices, older } = owned.outbox().await;
         if let Some(notice) = notices.first() {
             announcer
-                .announce(&cx.partition, &cx.storage.url(&notice.name), notice)
+                .announce(&cx.partition, &cx.hub.storage.url(&notice.name), notice)
                 .await?;
-            cx.progress.lock().faults.remove(&Activity::Announcing);
+            cx.progress.withdraw_fault(Activity::Announcing);
             owned
                 .amend_outbox(|outbox| outbox.notices.retain(|it| it.id != notice.id))
                 .await;
         } else if let Some(page) = older {
             // Deleting the pages is how a user gives up on them.
-            let stored = cx.storage.read_checkpoint(&page.name).await?;
+            let stored = cx.hub.storage.read_checkpoint(&page.name).await?;
             let loaded: Outbox = stored
                 .and_then(|(content, _)| serde_json::from_slice(&content).ok())
                 .unwrap_or_default();

@@ -11,7 +11,7 @@ use super::format::{Checkpoint, Owner};
 use super::outbox::Outbox;
 use super::position::Position;
 use crate::archive::{Loss, record_loss};
-use crate::capture::context::{Context, Halt, Notice, RetryState};
+use crate::capture::context::{Halt, Notice, PartitionContext, RetryState};
 use crate::capture::progress::Activity;
 use crate::fault::{Fault, Reason};
 use crate::storage::{Conditional, Version};
@@ -19,7 +19,7 @@ use crate::storage::{Conditional, Version};
 pub(crate) const RENEWAL: Duration = Duration::from_secs(20);
 
 pub(crate) struct OwnedCheckpoint {
-    cx: Arc<Context>,
+    cx: Arc<PartitionContext>,
     owner: Owner,
     held: Mutex<Held>,
     pub advanced: Notify,
@@ -43,12 +43,12 @@ struct Held {
 impl OwnedCheckpoint {
     /// Takes the checkpoint, unless it has moved on from `version`.
     pub async fn claim(
-        cx: Arc<Context>,
+        cx: Arc<PartitionContext>,
         checkpoint: Checkpoint,
         version: Option<Version>,
     ) -> Result<Self, Halt> {
         let owner = Owner {
-            name: cx.owner_name.clone(),
+            name: cx.process.name.clone(),
             claim: format!("{:032x}", cx.nonce()),
         };
         let held = Mutex::new(Held {
@@ -114,7 +114,7 @@ impl OwnedCheckpoint {
         .await?;
         self.advanced.notify_one();
         for lost in &losses {
-            self.cx.observer.lost(&self.cx.partition, lost);
+            self.cx.hub.observer.lost(&self.cx.partition, lost);
         }
         Ok(())
     }
@@ -164,7 +164,7 @@ impl OwnedCheckpoint {
         next: &Checkpoint,
         expected: &mut Option<Version>,
     ) -> Result<Option<Version>, Fault> {
-        let (store, partition) = (&self.cx.storage, &self.cx.partition);
+        let (store, partition) = (&self.cx.hub.storage, &self.cx.partition);
         let content = next.encode();
         let fault = match store
             .swap_checkpoint(partition, content.clone(), expected.as_ref())
@@ -192,12 +192,14 @@ impl OwnedCheckpoint {
     }
 
     fn publish(&self, checkpoint: &Checkpoint) {
-        let mut progress = self.cx.progress.lock();
-        progress.settled_sequence = Some(checkpoint.position.next_sequence);
-        progress.complete_through = progress
-            .complete_through
-            .max(checkpoint.position.closed_time);
-        progress.notices_waiting = checkpoint.outbox.count();
-        progress.losses.clone_from(&checkpoint.losses);
+        let (position, progress) = (&checkpoint.position, &self.cx.progress);
+        progress.checkpointed(
+            position.next_sequence,
+            checkpoint.outbox.count(),
+            &checkpoint.losses,
+        );
+        if let Some(time) = position.closed_time {
+            progress.complete_through(time);
+        }
     }
 }

@@ -21,7 +21,7 @@ pub(crate) struct IngressMeter {
 }
 
 impl IngressMeter {
-    pub fn observe_end(&mut self, at: Instant, end: i64) {
+    pub(super) fn observe_end(&mut self, at: Instant, end: i64) {
         if self
             .ends
             .back()
@@ -35,7 +35,7 @@ impl IngressMeter {
         }
     }
 
-    pub fn observe_events(&mut self, events: usize, bytes: usize) {
+    pub(super) fn observe_events(&mut self, events: usize, bytes: usize) {
         let kept = (SIZE_SAMPLE / self.events).min(1.0);
         self.events = self.events * kept + events as f64;
         self.bytes = self.bytes * kept + bytes as f64;

@@ -1,13 +1,14 @@
 //! Where a partition stands now, for the status.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use jiff::Timestamp;
+use tokio::time::Instant;
 
 use super::ingress::IngressMeter;
 use super::observer::CommittedFile;
-use crate::archive::{Loss, PartitionState};
+use crate::archive::{Event, Loss, PartitionState};
 use crate::capture::window::Window;
 use crate::fault::Fault;
 
@@ -28,7 +29,7 @@ pub(crate) enum Activity {
 pub(crate) struct Progress {
     /// Claimed, and a link has attached.
     pub reading: bool,
-    pub faults: BTreeMap<Activity, Fault>,
+    faults: BTreeMap<Activity, Fault>,
     pub window: Option<Window>,
     pub open_events: u64,
     pub open_bytes: u64,
@@ -78,11 +79,80 @@ impl Progress {
     }
 }
 
+/// Anyone may read it. It changes only through the methods here.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct SharedProgress(Arc<Mutex<Progress>>);
+pub(crate) struct SharedProgress(Arc<RwLock<Progress>>);
 
 impl SharedProgress {
-    pub fn lock(&self) -> MutexGuard<'_, Progress> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn read(&self) -> RwLockReadGuard<'_, Progress> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn write(&self) -> RwLockWriteGuard<'_, Progress> {
+        self.0.write().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether that is news.
+    pub(in crate::capture) fn report_fault(&self, activity: Activity, fault: Fault) -> bool {
+        self.write().faults.insert(activity, fault.clone()) != Some(fault)
+    }
+
+    pub(in crate::capture) fn withdraw_fault(&self, activity: Activity) {
+        self.write().faults.remove(&activity);
+    }
+
+    /// For when another process has taken the partition, and what we knew no longer holds.
+    pub(in crate::capture) fn reset(&self) {
+        *self.write() = Progress::default();
+    }
+
+    pub(in crate::capture) fn link_attached(&self) {
+        self.write().reading = true;
+    }
+
+    pub(in crate::capture) fn hub_answered(&self, state: PartitionState) {
+        let mut progress = self.write();
+        progress.hub = Some(state);
+        progress.ingress.observe_end(Instant::now(), state.end);
+    }
+
+    pub(in crate::capture) fn events_read(&self, events: &[Event]) {
+        let bytes = events.iter().map(Event::size).sum();
+        self.write().ingress.observe_events(events.len(), bytes);
+    }
+
+    pub(in crate::capture) fn read_up_to(&self, next_sequence: i64, time: Option<Timestamp>) {
+        let mut progress = self.write();
+        progress.read_sequence = Some(next_sequence);
+        progress.read_time = time;
+    }
+
+    pub(in crate::capture) fn window_holds(&self, window: Option<Window>, events: u64, bytes: u64) {
+        let mut progress = self.write();
+        progress.window = window;
+        progress.open_events = events;
+        progress.open_bytes = bytes;
+    }
+
+    pub(in crate::capture) fn file_committed(&self, file: CommittedFile) {
+        self.write().last_file = Some(file);
+    }
+
+    pub(in crate::capture) fn checkpointed(
+        &self,
+        next_sequence: i64,
+        notices_waiting: u64,
+        losses: &[Loss],
+    ) {
+        let mut progress = self.write();
+        progress.settled_sequence = Some(next_sequence);
+        progress.notices_waiting = notices_waiting;
+        losses.clone_into(&mut progress.losses);
+    }
+
+    /// It never goes back.
+    pub(in crate::capture) fn complete_through(&self, time: Timestamp) {
+        let mut progress = self.write();
+        progress.complete_through = progress.complete_through.max(Some(time));
     }
 }

@@ -9,7 +9,7 @@ use tokio::sync::{Notify, watch};
 use tokio::time::Instant;
 
 use crate::archive::PartitionState;
-use crate::capture::context::{Context, RetryState};
+use crate::capture::context::{PartitionContext, RetryState};
 use crate::capture::progress::Activity;
 use crate::capture::window::{GRACE, Window};
 
@@ -37,14 +37,14 @@ pub(crate) struct ProbeResults {
 
 impl Prober {
     /// Asks just after the end of each window, and every [`PERIOD`] between.
-    pub async fn keep_asking(&self, cx: &Context) -> std::convert::Infallible {
+    pub async fn keep_asking(&self, cx: &PartitionContext) -> std::convert::Infallible {
         let mut retries = RetryState::new(Activity::Probing);
         let mut due = Instant::now() + PERIOD;
         loop {
             let _ = tokio::time::timeout_at(due, self.hurry.notified()).await;
             let number = self.asked.fetch_add(1, Ordering::Relaxed) + 1;
-            let (asked, time) = (Instant::now(), cx.clock.now());
-            due = match cx.source.partition_in_turn(&cx.partition).await {
+            let (asked, time) = (Instant::now(), cx.now());
+            due = match cx.hub.source.partition_in_turn(&cx.partition).await {
                 Ok((state, waited)) => {
                     let (asked, covers) = (asked + waited, time + waited - GRACE);
                     retries.clear(cx);
@@ -56,7 +56,7 @@ impl Prober {
                             state,
                         },
                     );
-                    let window = Window::holding(covers, cx.settings.interval_seconds);
+                    let window = Window::holding(covers, cx.hub.settings.interval_seconds);
                     let rest =
                         window.end.duration_since(covers).unsigned_abs() + Duration::from_millis(1);
                     asked + rest.min(PERIOD)
@@ -66,15 +66,11 @@ impl Prober {
         }
     }
 
-    fn publish(&self, cx: &Context, answer: ProbeResult) {
+    fn publish(&self, cx: &PartitionContext, answer: ProbeResult) {
         if answer.state.end > 0 {
-            cx.hub_active_since.get_or_init(|| cx.clock.now());
+            cx.hub.active_since.get_or_init(|| cx.now());
         }
-        let mut progress = cx.progress.lock();
-        progress.hub = Some(answer.state);
-        progress
-            .ingress
-            .observe_end(Instant::now(), answer.state.end);
+        cx.progress.hub_answered(answer.state);
         self.latest.send_replace(Some(answer));
     }
 

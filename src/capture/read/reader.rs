@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep_until};
 
 use super::probe::{ProbeResult, ProbeResults};
 use crate::archive::{Event, PartitionState};
-use crate::capture::context::{Context, Halt, Link, LinkEnd, ReadFrom, RetryState};
+use crate::capture::context::{Halt, Link, LinkEnd, PartitionContext, ReadFrom, RetryState, retry};
 use crate::capture::progress::Activity;
 use crate::fault::{Fault, Reason};
 
@@ -42,7 +42,7 @@ struct Attached {
 }
 
 pub(crate) struct Reader {
-    cx: Arc<Context>,
+    cx: Arc<PartitionContext>,
     hub_created: Timestamp,
     from: ReadFrom,
     next_sequence: i64,
@@ -58,7 +58,7 @@ pub(crate) struct Reader {
 
 impl Reader {
     pub fn new(
-        cx: Arc<Context>,
+        cx: Arc<PartitionContext>,
         hub_created: Timestamp,
         from: ReadFrom,
         next_sequence: i64,
@@ -104,7 +104,7 @@ impl Reader {
     /// Halts if the hub has been recreated. Otherwise all that was heard before was of our hub.
     pub async fn confirm_hub(&mut self) -> Result<(), Halt> {
         let cx = &self.cx;
-        let hub = cx.retry(Activity::Asking, || cx.source.hub()).await?;
+        let hub = retry(cx, Activity::Asking, || cx.hub.source.hub()).await?;
         if hub.created == self.hub_created {
             Ok(())
         } else {
@@ -114,9 +114,10 @@ impl Reader {
 
     pub async fn partition_state(&mut self) -> Result<PartitionState, Halt> {
         let cx = &self.cx;
-        let state = cx
-            .retry(Activity::Asking, || cx.source.partition(&cx.partition))
-            .await?;
+        let state = retry(cx, Activity::Asking, || {
+            cx.hub.source.partition(&cx.partition)
+        })
+        .await?;
         self.confirm_hub().await?;
         Ok(state)
     }
@@ -151,7 +152,11 @@ impl Reader {
                 .retries
                 .note(&self.cx, Fault::new(Reason::HubUnreachable, message));
         } else {
-            let link = self.cx.source.attach(&self.cx.partition, self.from.clone());
+            let link = self
+                .cx
+                .hub
+                .source
+                .attach(&self.cx.partition, self.from.clone());
             self.attached = Some(Attached {
                 link,
                 confirmed: false,
@@ -177,7 +182,7 @@ impl Reader {
     }
 
     async fn on_events(&mut self, mut events: Vec<Event>) -> Result<Option<Read>, Halt> {
-        self.cx.progress.lock().reading = true;
+        self.cx.progress.link_attached();
         if events.is_empty() {
             // A link that replaces a silent one has proved nothing by attaching.
             if self.patience == PATIENCE || self.owed_since.is_none() {
@@ -192,7 +197,7 @@ impl Reader {
         {
             self.retries.clear(&self.cx);
             self.confirm_hub().await?;
-            self.cx.hub_active_since.get_or_init(|| self.cx.clock.now());
+            self.cx.hub.active_since.get_or_init(|| self.cx.now());
         }
         events.retain(|event| {
             let is_new = event.sequence >= self.next_sequence;
@@ -205,17 +210,8 @@ impl Reader {
             return Ok(None);
         };
         self.from = ReadFrom::AfterOffset(last.offset.clone());
-        self.measure(&events);
+        self.cx.progress.events_read(&events);
         Ok(Some(Read::Events(events)))
-    }
-
-    fn measure(&mut self, events: &[Event]) {
-        let bytes = events.iter().map(Event::size).sum();
-        self.cx
-            .progress
-            .lock()
-            .ingress
-            .observe_events(events.len(), bytes);
     }
 
     async fn on_end(&mut self, end: LinkEnd) -> Result<Option<Read>, Halt> {

@@ -175,9 +175,9 @@ fn a_silent_link_is_replaced_within_a_minute_however_long_the_window() {
                 });
             }
             sleep(Duration::from_secs(5)).await;
-            assert_eq!(process.progress.lock().read_sequence, Some(round - 1));
+            assert_eq!(process.progress.read().read_sequence, Some(round - 1));
             sleep(Duration::from_secs(55)).await;
-            assert_eq!(process.progress.lock().read_sequence, Some(round));
+            assert_eq!(process.progress.read().read_sequence, Some(round));
         }
     });
 }

@@ -11,9 +11,10 @@ use tokio_util::sync::CancellationToken;
 use super::audit;
 use super::world::{Shared, World};
 use crate::archive::Loss;
+use crate::capture::context::{HubContext, PartitionContext, ProcessContext};
 use crate::capture::{
-    Announcer, Capture, Clock, CommittedFile, MemoryBudget, Notice, Observer, Settings,
-    SharedProgress, Trigger, capture_partition,
+    Announcer, Clock, CommittedFile, MemoryBudget, Notice, Observer, Settings, SharedProgress,
+    Trigger, capture_partition,
 };
 use crate::fault::{Fault, Reason};
 
@@ -54,34 +55,32 @@ impl Process {
     pub fn start(&self, settings: Settings) {
         let mut world = self.world.lock();
         // Blocks of a few events, so that files are staged in several.
-        let share = MemoryBudget {
+        let budget = MemoryBudget {
             block_bytes: world.profile.block_bytes,
         };
         let this = Arc::new(self.clone());
-        let capture = Arc::new(Capture {
+        let memory = tokio::sync::watch::channel(budget).1;
+        let process = ProcessContext {
+            use_threads: false,
+            ..ProcessContext::new(this.clone(), "process".into(), memory, self.stop.clone())
+        };
+        let active_since = world.profile.is_active_elsewhere.then(|| world.now());
+        let hub = HubContext {
             settings,
             source: this.clone(),
             storage: this.clone(),
             announcer: world.profile.announces.then(|| this.clone() as _),
-            clock: this.clone(),
             observer: this,
-            owner_name: "process".into(),
-            share: tokio::sync::watch::channel(share).1,
-            hub_active_since: world
-                .profile
-                .is_active_elsewhere
-                .then(|| world.now())
-                .map_or_else(OnceLock::new, OnceLock::from),
-            use_threads: false,
-            stop: self.stop.clone(),
-        });
-        let work = capture_partition(
-            capture,
+            active_since: active_since.map_or_else(OnceLock::new, OnceLock::from),
+        };
+        let cx = PartitionContext::new(
+            process.into(),
+            hub.into(),
             "0".into(),
-            world.profile.start,
             self.progress.clone(),
             world.dice.random(),
         );
+        let work = capture_partition(cx, world.profile.start);
         let dead = self.dead.clone();
         tokio::spawn(async move {
             dead.run_until_cancelled(work).await;
@@ -99,7 +98,7 @@ impl Process {
     pub async fn cross_network(&self) {
         let latency = {
             let world = &mut *self.world.lock();
-            let complete_through = self.progress.lock().complete_through;
+            let complete_through = self.progress.read().complete_through;
             if std::mem::replace(&mut *self.audited_through.lock().unwrap(), complete_through)
                 != complete_through
             {

@@ -337,7 +337,7 @@ impl Stage<'_> {
         let is_claimed = self
             .processes
             .iter()
-            .any(|process| process.progress.lock().complete_through >= Some(time));
+            .any(|process| process.progress.read().complete_through >= Some(time));
         is_claimed
             && world.storage.checkpoint().is_some_and(|checkpoint| {
                 let hub = world.hub.present();

@@ -9,7 +9,7 @@ use super::takeover::{LastEventCache, position_after_archive};
 use crate::capture::checkpoint::{
     Checkpoint, OwnedCheckpoint, Owner, Position, RENEWAL, damaged_checkpoint,
 };
-use crate::capture::context::{Context, Halt, Start};
+use crate::capture::context::{Halt, PartitionContext, Start, retry};
 use crate::capture::progress::Activity;
 use crate::fault::{Fault, Reason};
 use crate::storage::Version;
@@ -19,7 +19,7 @@ const POLL: Duration = Duration::from_secs(3);
 const UNRENEWED: Duration = RENEWAL.saturating_mul(3);
 
 pub(crate) struct Claimant {
-    cx: Arc<Context>,
+    cx: Arc<PartitionContext>,
     start: Start,
     /// A new process takes over at once. One that was fenced waits, or the two would fight.
     was_fenced: bool,
@@ -28,7 +28,7 @@ pub(crate) struct Claimant {
 }
 
 impl Claimant {
-    pub fn new(cx: Arc<Context>, start: Start) -> Self {
+    pub fn new(cx: Arc<PartitionContext>, start: Start) -> Self {
         Self {
             cx,
             start,
@@ -42,10 +42,8 @@ impl Claimant {
     pub async fn claim(&mut self) -> Result<OwnedCheckpoint, Halt> {
         let mut watched: Option<(Option<Version>, Instant)> = None;
         loop {
-            let (checkpoint, version) = self
-                .cx
-                .retry(Activity::Checkpointing, || self.load())
-                .await?;
+            let (checkpoint, version) =
+                retry(&self.cx, Activity::Checkpointing, || self.load()).await?;
             self.has_seen_checkpoint |= version.is_some();
             watched.take_if(|(seen, _)| *seen != version);
             let (_, since) = watched.get_or_insert_with(|| (version.clone(), Instant::now()));
@@ -62,7 +60,7 @@ impl Claimant {
                 outcome => {
                     // The only way back here is through being fenced.
                     (self.was_fenced, self.has_seen_checkpoint) = (true, true);
-                    self.cx.progress.lock().faults.remove(&Activity::Claiming);
+                    self.cx.progress.withdraw_fault(Activity::Claiming);
                     return outcome;
                 }
             }
@@ -71,7 +69,7 @@ impl Claimant {
 
     async fn load(&self) -> Result<(Checkpoint, Option<Version>), Fault> {
         let (cx, partition) = (&self.cx, &self.cx.partition);
-        match cx.storage.read_checkpoint(partition).await? {
+        match cx.hub.storage.read_checkpoint(partition).await? {
             Some((content, version)) => {
                 Ok((Checkpoint::decode(&content, partition)?, Some(version)))
             }
@@ -80,8 +78,8 @@ impl Claimant {
                 Err(damaged_checkpoint(partition, "was deleted while in use"))
             }
             None => {
-                let hub = cx.source.hub().await?;
-                let state = cx.source.partition(partition).await?;
+                let hub = cx.hub.source.hub().await?;
+                let state = cx.hub.source.partition(partition).await?;
                 let position = match self.start {
                     Start::Archive => position_after_archive(cx, state, &self.takeover).await?,
                     start => Position::starting(start, state),
@@ -98,14 +96,15 @@ impl Claimant {
             owner.name
         );
         let fault = Fault::new(Reason::OwnedByAnother, message);
-        let previous = self
+        if self
             .cx
             .progress
-            .lock()
-            .faults
-            .insert(Activity::Claiming, fault.clone());
-        if previous.as_ref() != Some(&fault) {
-            self.cx.observer.failed(&self.cx.partition, &fault, true);
+            .report_fault(Activity::Claiming, fault.clone())
+        {
+            self.cx
+                .hub
+                .observer
+                .failed(&self.cx.partition, &fault, true);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::archive::{Cause, EventRange, Loss, Stated};
 use crate::capture::checkpoint::{Advance, Intent, OwnedCheckpoint};
-use crate::capture::context::{Context, Halt, ReadFrom};
+use crate::capture::context::{Halt, PartitionContext, ReadFrom, retry};
 use crate::capture::progress::Activity;
 use crate::capture::read::{Prober, Read, Reader};
 use crate::capture::write::{
@@ -13,11 +13,11 @@ use crate::capture::write::{
 
 /// Settles any pending file, and moves to the present hub if it has been recreated.
 pub(crate) async fn recover(
-    cx: &Arc<Context>,
+    cx: &Arc<PartitionContext>,
     owned: &OwnedCheckpoint,
     prober: &Prober,
 ) -> Result<(), Halt> {
-    let hub = cx.retry(Activity::Asking, || cx.source.hub()).await?;
+    let hub = retry(cx, Activity::Asking, || cx.hub.source.hub()).await?;
     let checkpoint = owned.checkpoint().await;
     let recreated = hub.created != checkpoint.hub_created_time;
     if let Some(pending) = checkpoint.pending {
@@ -29,7 +29,7 @@ pub(crate) async fn recover(
             first_sequence: position.next_sequence,
             last_sequence: None,
             cause: Cause::HubRecreated,
-            detected_time: cx.clock.now(),
+            detected_time: cx.now(),
             hub_created_time: checkpoint.hub_created_time,
         };
         owned
@@ -45,16 +45,17 @@ pub(crate) async fn recover(
 }
 
 async fn settle(
-    cx: &Arc<Context>,
+    cx: &Arc<PartitionContext>,
     owned: &OwnedCheckpoint,
     prober: &Prober,
     pending: Intent,
     recreated: bool,
 ) -> Result<(), Halt> {
     let mut observed = Observed::nothing();
-    let written = match cx
-        .retry(Activity::Uploading, || cx.storage.look_up(&pending.name))
-        .await?
+    let written = match retry(cx, Activity::Uploading, || {
+        cx.hub.storage.look_up(&pending.name)
+    })
+    .await?
     {
         Some(blob) if Stated(&blob.metadata).intent() == Some(&pending.intent) => Some(Written {
             events: Stated(&blob.metadata).events(),
@@ -98,11 +99,12 @@ async fn settle(
     advance(cx, owned, pending, written, (cause, observed)).await
 }
 
-fn would_name_differently(cx: &Context, pending: &Intent) -> bool {
+fn would_name_differently(cx: &PartitionContext, pending: &Intent) -> bool {
     let name = pending.next.name_time.map(|time| {
-        cx.settings
+        cx.hub
+            .settings
             .names
-            .name(&cx.partition, time, cx.settings.encoding)
+            .name(&cx.partition, time, cx.hub.settings.encoding)
     });
     name.is_some_and(|name| name != pending.name)
 }

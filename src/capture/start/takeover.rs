@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
-use tokio::sync::{Mutex, Semaphore};
+use tokio::sync::Mutex;
 
 use crate::archive::{
     ArchivedFile, Event, FileReader, Listing, Order, PartitionState, ReadError, Stated,
 };
 use crate::capture::checkpoint::Position;
-use crate::capture::context::{Context, LinkEnd, ReadFrom, Start};
+use crate::capture::context::{LinkEnd, PartitionContext, ReadFrom, Start};
 use crate::fault::{Fault, Reason};
 use crate::storage::Entry;
 
@@ -19,9 +19,6 @@ const AZURE_MAY_WRITE: SignedDuration = SignedDuration::from_mins(35);
 /// No Avro file with an event is as small as Azure's empty one.
 const EMPTY_AVRO_BYTES: u64 = 508;
 const LINK_TIMEOUT: Duration = Duration::from_secs(60);
-
-/// Each reader holds megabytes, outside any partition's share.
-static READERS: Semaphore = Semaphore::const_new(4);
 
 /// What an earlier attempt has read, so that a stalled partition does not download it for ever.
 #[derive(Default)]
@@ -36,14 +33,14 @@ struct LastEvent {
 }
 
 pub(super) async fn position_after_archive(
-    cx: &Context,
+    cx: &PartitionContext,
     state: PartitionState,
     cache: &LastEventCache,
 ) -> Result<Position, Fault> {
     let all_time = Timestamp::MIN..=Timestamp::MAX;
     let mut files = Listing::new(
-        cx.storage.clone(),
-        &cx.settings.names,
+        cx.hub.storage.clone(),
+        &cx.hub.settings.names,
         Some(&cx.partition),
         all_time,
         Order::NewestFirst,
@@ -56,8 +53,7 @@ pub(super) async fn position_after_archive(
         };
     };
     let name_time = Some(newest.time);
-    if Stated(&newest.entry.metadata).intent().is_none()
-        && cx.clock.now() - AZURE_MAY_WRITE < newest.time
+    if Stated(&newest.entry.metadata).intent().is_none() && cx.now() - AZURE_MAY_WRITE < newest.time
     {
         return Err(still_written(cx, &newest));
     }
@@ -87,7 +83,11 @@ pub(super) async fn position_after_archive(
 }
 
 impl LastEventCache {
-    async fn last_event(&self, cx: &Context, file: Entry) -> Result<Option<LastEvent>, Fault> {
+    async fn last_event(
+        &self,
+        cx: &PartitionContext,
+        file: Entry,
+    ) -> Result<Option<LastEvent>, Fault> {
         let mut known = self.0.lock().await;
         if let Some((_, last)) = known.as_ref().filter(|(entry, _)| *entry == file) {
             return Ok(Some(last.clone()));
@@ -100,13 +100,13 @@ impl LastEventCache {
     }
 }
 
-async fn last_event(cx: &Context, file: Entry) -> Result<Option<LastEvent>, Fault> {
+async fn last_event(cx: &PartitionContext, file: Entry) -> Result<Option<LastEvent>, Fault> {
     let name = file.name.clone();
     if name.ends_with(".avro") && file.bytes == EMPTY_AVRO_BYTES {
         return Ok(None);
     }
-    let _turn = READERS.acquire().await;
-    let mut events = FileReader::new(cx.storage.clone(), file);
+    let _turn = cx.process.file_readers.acquire().await;
+    let mut events = FileReader::new(cx.hub.storage.clone(), file);
     let mut last = None;
     loop {
         match events.next().await {
@@ -127,7 +127,7 @@ async fn last_event(cx: &Context, file: Entry) -> Result<Option<LastEvent>, Faul
 
 /// The hub's event with that number or, if it is gone, the next one.
 async fn first_from(
-    cx: &Context,
+    cx: &PartitionContext,
     sequence: i64,
     state: PartitionState,
 ) -> Result<Option<Event>, Fault> {
@@ -135,6 +135,7 @@ async fn first_from(
         return Ok(None);
     }
     let mut link = cx
+        .hub
         .source
         .attach(&cx.partition, ReadFrom::Sequence(sequence));
     let first = async {
@@ -184,7 +185,7 @@ fn end_unknown(cause: &str) -> Fault {
     Fault::new(Reason::ArchiveMismatch, message)
 }
 
-fn no_files(cx: &Context) -> Fault {
+fn no_files(cx: &PartitionContext) -> Fault {
     let message = format!(
         "partition {} has had events, but the container has no file of it to continue from. Check \
          spec.destination.archiveNameFormat and the letter case of namespace and hub. If it really has none, set \
@@ -195,7 +196,7 @@ fn no_files(cx: &Context) -> Fault {
 }
 
 fn mismatch(
-    cx: &Context,
+    cx: &PartitionContext,
     LastEvent {
         file,
         sequence,
@@ -211,7 +212,7 @@ fn mismatch(
     Fault::new(Reason::ArchiveMismatch, message)
 }
 
-fn still_written(cx: &Context, newest: &ArchivedFile) -> Fault {
+fn still_written(cx: &PartitionContext, newest: &ArchivedFile) -> Fault {
     let message = format!(
         "Azure's Capture may still be writing partition {}, whose newest file is {}. Turn it off; capture takes over \
          at {} if no newer file appears, and the hub keeps the events meanwhile",

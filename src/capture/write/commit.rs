@@ -5,7 +5,7 @@ use tokio::time::Instant;
 use super::file::Sealed;
 use crate::archive::{Cause, EventRange, FileDescription, Loss};
 use crate::capture::checkpoint::{Advance, Intent, OwnedCheckpoint, make_room_for_notice};
-use crate::capture::context::{Context, Halt, Notice};
+use crate::capture::context::{Halt, Notice, PartitionContext, retry};
 use crate::capture::progress::{Activity, CommittedFile};
 use crate::fault::{Fault, Reason};
 use crate::storage::Conditional;
@@ -19,14 +19,14 @@ pub(crate) struct Written {
 /// Commits a file whose intent is in the checkpoint. If it may be someone else's commit, or our
 /// blocks are gone, recovery takes over.
 pub(crate) async fn commit_blob(
-    cx: &Context,
+    cx: &PartitionContext,
     owned: &OwnedCheckpoint,
     pending: &Intent,
     file: Sealed,
 ) -> Result<Written, Halt> {
     let description = FileDescription {
         partition: &cx.partition,
-        checkpoint_name: &cx.settings.checkpoint_name,
+        checkpoint_name: &cx.hub.settings.checkpoint_name,
         hub_created: owned.hub_created().await,
         intent: &pending.intent,
         window_start: pending.window.start,
@@ -36,10 +36,11 @@ pub(crate) async fn commit_blob(
     let metadata = description.metadata();
     // After a lost reply, the condition rejects the second attempt.
     let attempt = || {
-        cx.storage
+        cx.hub
+            .storage
             .commit(&pending.name, file.content.clone(), &metadata)
     };
-    match cx.retry(Activity::Uploading, attempt).await? {
+    match retry(cx, Activity::Uploading, attempt).await? {
         Conditional::Done(()) => Ok(Written {
             events: file.events,
             bytes: file.bytes,
@@ -75,7 +76,7 @@ impl Observed {
 
 /// Moves past a pending file. Whatever `written` lacks of it is recorded as lost.
 pub(crate) async fn advance(
-    cx: &Context,
+    cx: &PartitionContext,
     owned: &OwnedCheckpoint,
     pending: Intent,
     written: Option<Written>,
@@ -87,23 +88,23 @@ pub(crate) async fn advance(
         .events
         .map(|intended| intended.missing_from(events))
         .unwrap_or_default();
-    let is_loss = !(cx.settings.compacted && cause == Cause::Expired);
+    let is_loss = !(cx.hub.settings.compacted && cause == Cause::Expired);
     let missing = missing.into_iter().filter(|_| is_loss).map(|range| Loss {
         first_sequence: *range.start(),
         last_sequence: Some(*range.end()),
         cause,
-        detected_time: cx.clock.now(),
+        detected_time: cx.now(),
         hub_created_time,
     });
     let notice = written
         .as_ref()
-        .filter(|_| cx.announcer.is_some())
+        .filter(|_| cx.hub.announcer.is_some())
         .map(|written| Notice {
             id: pending.intent,
             name: pending.name.clone(),
             bytes: written.bytes,
             events,
-            time: cx.clock.now(),
+            time: cx.now(),
         });
     if notice.is_some() {
         make_room_for_notice(cx, owned).await?;
@@ -131,18 +132,18 @@ pub(crate) async fn advance(
         .await?;
     if let Some(Written { bytes, .. }) = written {
         let file = CommittedFile {
-            url: cx.storage.url(&pending.name),
+            url: cx.hub.storage.url(&pending.name),
             name: pending.name,
             events: events.map_or(0, |span| span.count),
             late_events: observed.late_events,
             undecoded_events: observed.undecoded_events,
             bytes,
             trigger: pending.trigger,
-            write_time: cx.clock.now(),
+            write_time: cx.now(),
             latency: observed.closed.elapsed(),
         };
-        cx.observer.committed(&cx.partition, &file);
-        cx.progress.lock().last_file = Some(file);
+        cx.hub.observer.committed(&cx.partition, &file);
+        cx.progress.file_committed(file);
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use bytes::Bytes;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::archive::{Encoder, Encoding, Event, EventRange};
-use crate::capture::context::{Context, Halt};
+use crate::capture::context::{Halt, PartitionContext, retry};
 use crate::capture::progress::Activity;
 use crate::fault::{Fault, Reason};
 use crate::storage::{BlockId, Content};
@@ -17,7 +17,7 @@ use crate::storage::{BlockId, Content};
 const MOST_BLOCKS: u32 = 49_990;
 
 pub(crate) struct FileInProgress {
-    cx: Arc<Context>,
+    cx: Arc<PartitionContext>,
     pub name: String,
     pub events: Option<EventRange>,
     pub undecoded_events: u64,
@@ -43,8 +43,8 @@ pub(crate) struct Sealed {
 }
 
 impl FileInProgress {
-    pub fn new(cx: Arc<Context>, name: String, encoding: Encoding) -> Self {
-        let block_bytes = cx.share().block_bytes;
+    pub fn new(cx: Arc<PartitionContext>, name: String, encoding: Encoding) -> Self {
+        let block_bytes = cx.process.memory.borrow().block_bytes;
         Self {
             name,
             events: None,
@@ -155,7 +155,7 @@ impl FileInProgress {
             block.reserve_exact(room.saturating_sub(block.len()));
         }
         let work = move || step(encoder.as_mut(), &mut block).map(|()| (encoder, block));
-        let done = if self.compresses && self.cx.use_threads {
+        let done = if self.compresses && self.cx.process.use_threads {
             tokio::task::spawn_blocking(work)
                 .await
                 .unwrap_or_else(|error| Err(error.into()))
@@ -195,9 +195,14 @@ impl FileInProgress {
     }
 }
 
-async fn upload(cx: Arc<Context>, name: String, id: BlockId, data: Bytes) -> Result<(), Halt> {
-    let attempt = || cx.storage.stage(&name, id, data.clone());
-    let staged = cx.retry(Activity::Uploading, attempt).await?;
+async fn upload(
+    cx: Arc<PartitionContext>,
+    name: String,
+    id: BlockId,
+    data: Bytes,
+) -> Result<(), Halt> {
+    let attempt = || cx.hub.storage.stage(&name, id, data.clone());
+    let staged = retry(&cx, Activity::Uploading, attempt).await?;
     staged
         .done()
         .ok_or_else(|| Halt::Stalled(name_conflict(&name)))

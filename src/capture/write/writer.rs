@@ -9,11 +9,11 @@ use super::commit::{Observed, advance, commit_blob};
 use super::file::FileInProgress;
 use crate::archive::{Cause, Event, Loss, record_loss};
 use crate::capture::checkpoint::{Advance, Checkpoint, Intent, OwnedCheckpoint, Position};
-use crate::capture::context::{Context, Halt};
+use crate::capture::context::{Halt, PartitionContext};
 use crate::capture::window::{Trigger, Window};
 
 pub(crate) struct Writer<'a> {
-    cx: &'a Arc<Context>,
+    cx: &'a Arc<PartitionContext>,
     owned: &'a OwnedCheckpoint,
     hub_created: Timestamp,
     /// Counts the open file's events, unlike the checkpoint's.
@@ -31,7 +31,11 @@ struct OpenFile {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(cx: &'a Arc<Context>, owned: &'a OwnedCheckpoint, checkpoint: Checkpoint) -> Self {
+    pub fn new(
+        cx: &'a Arc<PartitionContext>,
+        owned: &'a OwnedCheckpoint,
+        checkpoint: Checkpoint,
+    ) -> Self {
         Self {
             cx,
             owned,
@@ -48,7 +52,9 @@ impl<'a> Writer<'a> {
     pub fn window(&self) -> Option<Window> {
         match &self.open {
             Some(open) => Some(open.window),
-            None => self.position.open_window(self.cx.settings.interval_seconds),
+            None => self
+                .position
+                .open_window(self.cx.hub.settings.interval_seconds),
         }
     }
 
@@ -64,7 +70,7 @@ impl<'a> Writer<'a> {
             self.position.not_before = None;
             self.position.skip_to(event.sequence);
             self.position
-                .close_through(Window::holding(time, cx.settings.interval_seconds).start);
+                .close_through(Window::holding(time, cx.hub.settings.interval_seconds).start);
             self.owned.amend(&self.position).await;
             self.open = self.window().map(|window| self.open_file(window, time));
         }
@@ -78,7 +84,7 @@ impl<'a> Writer<'a> {
         self.position.newest_time = self.position.newest_time.max(Some(time));
         self.position.in_gap = false;
         open.file.push(event).await?;
-        if (open.can_cut && open.file.bytes() >= cx.settings.size_limit)
+        if (open.can_cut && open.file.bytes() >= cx.hub.settings.size_limit)
             || open.file.is_out_of_room()
         {
             self.commit(Trigger::Size).await?;
@@ -100,7 +106,7 @@ impl<'a> Writer<'a> {
             first_sequence: sequences.start,
             last_sequence: Some(sequences.end - 1),
             cause,
-            detected_time: self.cx.clock.now(),
+            detected_time: self.cx.now(),
             hub_created_time: self.hub_created,
         };
         self.position.skip_to(sequences.end);
@@ -134,7 +140,7 @@ impl<'a> Writer<'a> {
 
     /// Closes the windows that end by `time`. Every event before it must have been appended.
     pub async fn close_through(&mut self, time: Timestamp) -> Result<(), Halt> {
-        let settings = &self.cx.settings;
+        let settings = &self.cx.hub.settings;
         while let Some(window) = self.window().filter(|window| window.end <= time) {
             if self.open.is_some() {
                 self.position.close_through(window.end);
@@ -146,7 +152,7 @@ impl<'a> Writer<'a> {
                     .close_through(Window::holding(time, settings.interval_seconds).start);
             } else if self.position.is_blank(window) {
                 // There may be years of these to write.
-                if self.cx.stop.is_cancelled() {
+                if self.cx.process.stop.is_cancelled() {
                     return Err(Halt::Recover);
                 }
                 self.open = Some(self.open_file(window, window.start));
@@ -179,7 +185,7 @@ impl<'a> Writer<'a> {
         let pending = Intent {
             intent: format!("{:032x}", cx.nonce()),
             name: file.name.clone(),
-            encoding: cx.settings.encoding,
+            encoding: cx.hub.settings.encoding,
             window,
             trigger,
             events: file.events,
@@ -205,22 +211,21 @@ impl<'a> Writer<'a> {
 
     pub fn publish(&self) {
         let file = self.open.as_ref().map(|open| &open.file);
-        let mut progress = self.cx.progress.lock();
-        progress.window = self.window();
-        progress.open_events = file
-            .and_then(|file| file.events)
-            .map_or(0, |span| span.count);
-        progress.open_bytes = file.map_or(0, FileInProgress::apparent_bytes);
-        progress.read_sequence = Some(self.position.next_sequence);
-        progress.read_time = self
-            .position
+        let position = &self.position;
+        let read_time = position
             .newest_time
-            .max(self.position.closed_time)
-            .or(self.position.not_before);
+            .max(position.closed_time)
+            .or(position.not_before);
+        self.cx
+            .progress
+            .read_up_to(position.next_sequence, read_time);
+        let events = file.and_then(|file| file.events).map_or(0, |it| it.count);
+        let bytes = file.map_or(0, FileInProgress::apparent_bytes);
+        self.cx.progress.window_holds(self.window(), events, bytes);
     }
 
     fn open_file(&mut self, window: Window, first_event: Timestamp) -> OpenFile {
-        let settings = &self.cx.settings;
+        let settings = &self.cx.hub.settings;
         let name_time = window.name_time(self.position.name_time, first_event);
         self.position.name_time = Some(name_time);
         let name = settings

@@ -1,0 +1,119 @@
+//! Tries calls again, and reports a fault for as long as it lasts.
+
+use std::time::Duration;
+
+use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
+use tokio::time::Instant;
+
+use super::halt::Halt;
+use super::partition::PartitionContext;
+use crate::capture::progress::Activity;
+use crate::fault::Fault;
+
+/// How often a call is tried once we have been told to stop.
+const LAST_ATTEMPTS: u32 = 3;
+
+/// Endless pauses that grow from 0.25 s to 10 s, each stretched by up to as much again.
+pub(crate) fn backoff(seed: u64) -> ExponentialBackoff {
+    ExponentialBuilder::new()
+        .with_min_delay(Duration::from_millis(250))
+        .with_max_delay(Duration::from_secs(10))
+        .without_max_times()
+        .with_jitter()
+        .with_jitter_seed(seed)
+        .build()
+}
+
+/// Tries until the call succeeds, showing its fault meanwhile.
+pub(crate) async fn retry<T, F>(
+    cx: &PartitionContext,
+    activity: Activity,
+    mut call: impl FnMut() -> F,
+) -> Result<T, Halt>
+where
+    F: Future<Output = Result<T, Fault>>,
+{
+    let mut retries = RetryState::new(activity);
+    loop {
+        match call().await {
+            Ok(value) => {
+                retries.clear(cx);
+                return Ok(value);
+            }
+            Err(fault) => retries.pause(cx, fault).await?,
+        }
+    }
+}
+
+/// A run of failures of one activity.
+pub(crate) struct RetryState {
+    activity: Activity,
+    failures: u32,
+    pauses: Option<ExponentialBackoff>,
+}
+
+impl RetryState {
+    pub fn new(activity: Activity) -> Self {
+        Self {
+            activity,
+            failures: 0,
+            pauses: None,
+        }
+    }
+
+    /// Returns when to try again.
+    pub fn note(&mut self, cx: &PartitionContext, fault: Fault) -> Instant {
+        self.failures += 1;
+        let reported = self.failures > 1 || !fault.reason.is_blip();
+        cx.hub.observer.failed(&cx.partition, &fault, reported);
+        if reported {
+            cx.progress.report_fault(self.activity, fault);
+        }
+        self.next_attempt(cx)
+    }
+
+    pub fn next_attempt(&mut self, cx: &PartitionContext) -> Instant {
+        let pauses = self
+            .pauses
+            .get_or_insert_with(|| backoff(cx.nonce() as u64));
+        Instant::now() + pauses.next().unwrap_or_default()
+    }
+
+    pub async fn pause(&mut self, cx: &PartitionContext, fault: Fault) -> Result<(), Halt> {
+        let hopeless = fault.reason.needs_person();
+        let again = self.note(cx, fault);
+        cx.rest_until(again).await;
+        if cx.process.stop.is_cancelled() && (hopeless || self.failures >= LAST_ATTEMPTS) {
+            return Err(Halt::Abandoned);
+        }
+        Ok(())
+    }
+
+    pub fn clear(&mut self, cx: &PartitionContext) {
+        *self = Self::new(self.activity);
+        self.clear_report(cx);
+    }
+
+    /// Withdraws the fault, but keeps pausing longer should it return.
+    pub fn clear_report(&self, cx: &PartitionContext) {
+        cx.progress.withdraw_fault(self.activity);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pauses_grow_to_a_bound_and_differ_between_partitions() {
+        let pauses = |seed| backoff(seed).take(100).collect::<Vec<_>>();
+        let (ours, theirs) = (pauses(1), pauses(2));
+        assert!(ours[0] <= Duration::from_millis(500));
+        assert!(
+            ours[10..]
+                .iter()
+                .all(|pause| (10..=20).contains(&pause.as_secs()))
+        );
+        assert!(ours.len() == 100 && ours.iter().zip(&theirs).all(|(a, b)| a != b));
+    }
+}

@@ -1,0 +1,62 @@
+//! What partitions have in common: their process, and their hub.
+
+use std::sync::{Arc, OnceLock};
+
+use jiff::Timestamp;
+use tokio::sync::{Semaphore, watch};
+use tokio_util::sync::CancellationToken;
+
+use super::announcer::Announcer;
+use super::memory::MemoryBudget;
+use super::settings::Settings;
+use super::source::Source;
+use crate::capture::progress::Observer;
+use crate::storage::Storage;
+
+/// Each reader of a file holds megabytes, outside any partition's budget.
+const MOST_FILE_READERS: usize = 4;
+
+/// Wall time. Waiting goes through tokio, whose time a simulation can pause.
+pub(crate) trait Clock: Send + Sync {
+    fn now(&self) -> Timestamp;
+}
+
+pub(crate) struct ProcessContext {
+    pub clock: Arc<dyn Clock>,
+    /// Shown to other processes that want a partition.
+    pub name: String,
+    /// For each partition. It shrinks when partitions are added.
+    pub memory: watch::Receiver<MemoryBudget>,
+    pub file_readers: Semaphore,
+    /// Whether to compress on other threads, which a simulation can't replay.
+    pub use_threads: bool,
+    pub stop: CancellationToken,
+}
+
+impl ProcessContext {
+    pub fn new(
+        clock: Arc<dyn Clock>,
+        name: String,
+        memory: watch::Receiver<MemoryBudget>,
+        stop: CancellationToken,
+    ) -> Self {
+        Self {
+            clock,
+            name,
+            memory,
+            file_readers: Semaphore::new(MOST_FILE_READERS),
+            use_threads: true,
+            stop,
+        }
+    }
+}
+
+pub(crate) struct HubContext {
+    pub settings: Settings,
+    pub source: Arc<dyn Source>,
+    pub storage: Arc<dyn Storage>,
+    pub announcer: Option<Arc<dyn Announcer>>,
+    pub observer: Arc<dyn Observer>,
+    /// When we learnt that some partition of the hub has had an event.
+    pub active_since: OnceLock<Timestamp>,
+}
