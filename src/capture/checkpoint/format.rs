@@ -41,7 +41,8 @@ pub(crate) struct Owner {
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Intent {
     /// Random, and repeated in the blob's metadata: it tells our blob from any other of that name.
-    pub intent: String,
+    #[serde(rename = "intent")]
+    pub id: String,
     pub name: String,
     pub encoding: Encoding,
     pub window: Window,

@@ -20,8 +20,8 @@ pub(crate) async fn recover(
     let hub = retry(cx, Activity::Asking, || cx.hub.source.hub()).await?;
     let checkpoint = owned.checkpoint().await;
     let recreated = hub.created != checkpoint.hub_created_time;
-    if let Some(pending) = checkpoint.pending {
-        settle(cx, owned, prober, pending, recreated).await?;
+    if let Some(intent) = checkpoint.pending {
+        settle(cx, owned, prober, intent, recreated).await?;
     }
     if recreated {
         let position = owned.checkpoint().await.position;
@@ -48,27 +48,27 @@ async fn settle(
     cx: &Arc<PartitionContext>,
     owned: &OwnedCheckpoint,
     prober: &Prober,
-    pending: Intent,
+    intent: Intent,
     recreated: bool,
 ) -> Result<(), Halt> {
     let mut observed = Observed::nothing();
     let written = match retry(cx, Activity::Uploading, || {
-        cx.hub.storage.look_up(&pending.name)
+        cx.hub.storage.look_up(&intent.name)
     })
     .await?
     {
-        Some(blob) if Stated(&blob.metadata).intent() == Some(&pending.intent) => Some(Written {
+        Some(blob) if Stated(&blob.metadata).intent() == Some(&intent.id) => Some(Written {
             events: Stated(&blob.metadata).events(),
             bytes: blob.bytes,
         }),
         // Nobody can commit this intent now, so it is safe to forget.
-        Some(_) if would_name_differently(cx, &pending) => {
+        Some(_) if would_name_differently(cx, &intent) => {
             return owned.write(|checkpoint| checkpoint.pending = None).await;
         }
-        Some(_) => return Err(Halt::Stalled(name_conflict(&pending.name))),
+        Some(_) => return Err(Halt::Stalled(name_conflict(&intent.name))),
         None => {
-            let mut file = FileInProgress::new(cx.clone(), pending.name.clone(), pending.encoding);
-            if let Some(span) = pending.events
+            let mut file = FileInProgress::new(cx.clone(), intent.name.clone(), intent.encoding);
+            if let Some(span) = intent.events
                 && !recreated
             {
                 let from = ReadFrom::Sequence(span.first_sequence);
@@ -84,8 +84,8 @@ async fn settle(
             }
             observed.undecoded_events = file.undecoded_events;
             // With no survivor, an empty file would be a lie.
-            if file.events.is_some() || pending.events.is_none() {
-                Some(commit_blob(cx, owned, &pending, file.seal().await?).await?)
+            if file.events.is_some() || intent.events.is_none() {
+                Some(commit_blob(cx, owned, &intent, file.seal().await?).await?)
             } else {
                 None
             }
@@ -96,17 +96,17 @@ async fn settle(
     } else {
         Cause::Expired
     };
-    advance(cx, owned, pending, written, (cause, observed)).await
+    advance(cx, owned, intent, written, (cause, observed)).await
 }
 
-fn would_name_differently(cx: &PartitionContext, pending: &Intent) -> bool {
-    let name = pending.next.name_time.map(|time| {
+fn would_name_differently(cx: &PartitionContext, intent: &Intent) -> bool {
+    let name = intent.next.name_time.map(|time| {
         cx.hub
             .settings
             .names
             .name(&cx.partition, time, cx.hub.settings.encoding)
     });
-    name.is_some_and(|name| name != pending.name)
+    name.is_some_and(|name| name != intent.name)
 }
 
 /// Reads what survives of `span` into `file`.

@@ -1,8 +1,10 @@
-//! The last three steps of a file: intend, commit, advance.
+//! The four steps that put a file in the archive exactly once: stage, intend, commit and advance.
+//!
+//! A process may die between any two. Recovery finds the intent, and goes on from step 3.
 
 use tokio::time::Instant;
 
-use super::file::Sealed;
+use super::file::{FileInProgress, Sealed};
 use crate::archive::{Cause, EventRange, FileDescription, Loss};
 use crate::capture::checkpoint::{Advance, Intent, OwnedCheckpoint, make_room_for_notice};
 use crate::capture::context::{Halt, Notice, PartitionContext, retry};
@@ -16,21 +18,46 @@ pub(crate) struct Written {
     pub bytes: u64,
 }
 
-/// Commits a file whose intent is in the checkpoint. If it may be someone else's commit, or our
+/// Takes a file through all four steps.
+pub(super) async fn commit_file(
+    cx: &PartitionContext,
+    owned: &OwnedCheckpoint,
+    file: FileInProgress,
+    intent: Intent,
+    late_events: u64,
+) -> Result<(), Halt> {
+    let observed = Observed {
+        late_events,
+        undecoded_events: file.undecoded_events,
+        ..Observed::nothing()
+    };
+    // 1. Stage the rest of its blocks. Nobody sees them, so a crash here leaves no trace.
+    let file = file.seal().await?;
+    // 2. Intend: from here on, whoever owns the partition must settle this very file first.
+    owned
+        .write(|checkpoint| checkpoint.pending = Some(intent.clone()))
+        .await?;
+    // 3. Commit the blob, unless its name is taken.
+    let written = commit_blob(cx, owned, &intent, file).await?;
+    // 4. Advance the checkpoint past it.
+    advance(cx, owned, intent, Some(written), (Cause::Expired, observed)).await
+}
+
+/// Step 3, for a file whose intent is in the checkpoint. If it may be someone else's commit, or our
 /// blocks are gone, recovery takes over.
 pub(crate) async fn commit_blob(
     cx: &PartitionContext,
     owned: &OwnedCheckpoint,
-    pending: &Intent,
+    intent: &Intent,
     file: Sealed,
 ) -> Result<Written, Halt> {
     let description = FileDescription {
         partition: &cx.partition,
         checkpoint_name: &cx.hub.settings.checkpoint_name,
         hub_created: owned.hub_created().await,
-        intent: &pending.intent,
-        window_start: pending.window.start,
-        window_end: pending.window.end,
+        intent: &intent.id,
+        window_start: intent.window.start,
+        window_end: intent.window.end,
         events: file.events,
     };
     let metadata = description.metadata();
@@ -38,14 +65,14 @@ pub(crate) async fn commit_blob(
     let attempt = || {
         cx.hub
             .storage
-            .commit(&pending.name, file.content.clone(), &metadata)
+            .commit(&intent.name, file.content.clone(), &metadata)
     };
     match retry(cx, Activity::Uploading, attempt).await? {
         Conditional::Done(()) => Ok(Written {
             events: file.events,
             bytes: file.bytes,
         }),
-        Conditional::Rejected => Err(Halt::Stalled(rejected(&pending.name))),
+        Conditional::Rejected => Err(Halt::Stalled(rejected(&intent.name))),
     }
 }
 
@@ -74,17 +101,17 @@ impl Observed {
     }
 }
 
-/// Moves past a pending file. Whatever `written` lacks of it is recorded as lost.
+/// Step 4: moves past a pending file. Whatever `written` lacks of it is recorded as lost.
 pub(crate) async fn advance(
     cx: &PartitionContext,
     owned: &OwnedCheckpoint,
-    pending: Intent,
+    intent: Intent,
     written: Option<Written>,
     (cause, observed): (Cause, Observed),
 ) -> Result<(), Halt> {
     let hub_created_time = owned.hub_created().await;
     let events = written.as_ref().and_then(|written| written.events);
-    let missing = pending
+    let missing = intent
         .events
         .map(|intended| intended.missing_from(events))
         .unwrap_or_default();
@@ -100,8 +127,8 @@ pub(crate) async fn advance(
         .as_ref()
         .filter(|_| cx.hub.announcer.is_some())
         .map(|written| Notice {
-            id: pending.intent,
-            name: pending.name.clone(),
+            id: intent.id,
+            name: intent.name.clone(),
             bytes: written.bytes,
             events,
             time: cx.now(),
@@ -120,11 +147,11 @@ pub(crate) async fn advance(
                     .is_some_and(|last| last <= span.last_sequence)
         })
     };
-    let earlier = pending.losses.into_iter().filter(|loss| !is_archived(loss));
+    let earlier = intent.losses.into_iter().filter(|loss| !is_archived(loss));
     let losses = missing.chain(earlier).collect();
     owned
         .advance(Advance {
-            position: pending.next,
+            position: intent.next,
             losses,
             notice,
             new_hub: None,
@@ -132,13 +159,13 @@ pub(crate) async fn advance(
         .await?;
     if let Some(Written { bytes, .. }) = written {
         let file = CommittedFile {
-            url: cx.hub.storage.url(&pending.name),
-            name: pending.name,
+            url: cx.hub.storage.url(&intent.name),
+            name: intent.name,
             events: events.map_or(0, |span| span.count),
             late_events: observed.late_events,
             undecoded_events: observed.undecoded_events,
             bytes,
-            trigger: pending.trigger,
+            trigger: intent.trigger,
             write_time: cx.now(),
             latency: observed.closed.elapsed(),
         };

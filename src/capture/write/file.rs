@@ -1,20 +1,13 @@
-//! A file that is being written: encodes events and stages its blocks, so that no window is ever
-//! held in memory.
+//! Encodes a file's events into blocks as they come, so that no window is ever held in memory.
 
 use std::io;
 use std::sync::Arc;
 
-use bytes::Bytes;
-use tokio_util::task::AbortOnDropHandle;
-
+use super::blocks::BlockSender;
 use crate::archive::{Encoder, Encoding, Event, EventRange};
-use crate::capture::context::{Halt, PartitionContext, retry};
-use crate::capture::progress::Activity;
+use crate::capture::context::{Halt, PartitionContext};
 use crate::fault::{Fault, Reason};
-use crate::storage::{BlockId, Content};
-
-/// Just under storage's limit for one blob.
-const MOST_BLOCKS: u32 = 49_990;
+use crate::storage::Content;
 
 pub(crate) struct FileInProgress {
     cx: Arc<PartitionContext>,
@@ -28,11 +21,8 @@ pub(crate) struct FileInProgress {
     uncompressed_bytes: u64,
     block: Vec<u8>,
     block_bytes: usize,
-    nonce: u128,
-    staged_blocks: u32,
-    staged_bytes: u64,
     /// The previous block goes up while the first half of this one fills.
-    upload: Option<AbortOnDropHandle<Result<(), Halt>>>,
+    sender: BlockSender,
 }
 
 /// All staged, and ready to commit.
@@ -46,7 +36,6 @@ impl FileInProgress {
     pub fn new(cx: Arc<PartitionContext>, name: String, encoding: Encoding) -> Self {
         let block_bytes = cx.process.memory.borrow().block_bytes;
         Self {
-            name,
             events: None,
             undecoded_events: 0,
             compresses: encoding.is_compressed(),
@@ -54,16 +43,14 @@ impl FileInProgress {
             uncompressed_bytes: 0,
             block: Vec::new(),
             block_bytes,
-            nonce: cx.nonce(),
-            staged_blocks: 0,
-            staged_bytes: 0,
-            upload: None,
+            sender: BlockSender::new(cx.clone(), name.clone()),
+            name,
             cx,
         }
     }
 
     pub fn bytes(&self) -> u64 {
-        self.staged_bytes
+        self.sender.bytes
             + (self.block.len()
                 + self
                     .encoder
@@ -78,7 +65,7 @@ impl FileInProgress {
 
     /// Whether it must be closed even if its window has no name left for another.
     pub fn is_out_of_room(&self) -> bool {
-        self.staged_blocks >= MOST_BLOCKS
+        self.sender.is_out_of_room()
             || self
                 .encoder
                 .as_ref()
@@ -107,11 +94,12 @@ impl FileInProgress {
         drop(event);
         if encoder.is_full() {
             if self.block.len() >= self.block_bytes / 2 {
-                self.await_upload().await?;
+                self.sender.flush().await?;
             }
             self.encode(|encoder, block| encoder.drain(block)).await?;
             if self.block.len() >= self.block_bytes {
-                self.stage().await?;
+                let block = std::mem::take(&mut self.block);
+                self.sender.send(block.into()).await?;
             }
         }
         Ok(())
@@ -120,23 +108,9 @@ impl FileInProgress {
     pub async fn seal(mut self) -> Result<Sealed, Halt> {
         self.encode(|encoder, block| encoder.finish(block)).await?;
         let (events, bytes) = (self.events, self.bytes());
-        if self.staged_blocks == 0 {
-            return Ok(Sealed {
-                content: Content::Whole(self.block.into()),
-                events,
-                bytes,
-            });
-        }
-        if !self.block.is_empty() {
-            self.stage().await?;
-        }
-        self.await_upload().await?;
-        let blocks = (0..self.staged_blocks).map(|index| BlockId {
-            nonce: self.nonce,
-            index,
-        });
+        let content = self.sender.finish(self.block.into()).await?;
         Ok(Sealed {
-            content: Content::Staged(blocks.collect()),
+            content,
             events,
             bytes,
         })
@@ -148,9 +122,9 @@ impl FileInProgress {
     ) -> Result<(), Halt> {
         let mut encoder = self.encoder.take().ok_or(Halt::Recover)?;
         let mut block = std::mem::take(&mut self.block);
-        if !block.is_empty() || self.staged_blocks > 0 {
-            // Doubling would copy the block again and again, and overshoot the share.
-            let is_uploading = self.upload.as_ref().is_some_and(|it| !it.is_finished());
+        if !block.is_empty() || self.sender.bytes > 0 {
+            // Doubling would copy the block again and again, and overshoot the budget.
+            let is_uploading = self.sender.is_sending();
             let room = self.block_bytes / if is_uploading { 2 } else { 1 } + self.block_bytes / 8;
             block.reserve_exact(room.saturating_sub(block.len()));
         }
@@ -172,46 +146,4 @@ impl FileInProgress {
         (self.encoder, self.block, self.uncompressed_bytes) = (Some(encoder), block, 0);
         Ok(())
     }
-
-    async fn stage(&mut self) -> Result<(), Halt> {
-        self.await_upload().await?;
-        let data = Bytes::from(std::mem::take(&mut self.block));
-        let id = BlockId {
-            nonce: self.nonce,
-            index: self.staged_blocks,
-        };
-        self.staged_blocks += 1;
-        self.staged_bytes += data.len() as u64;
-        let upload = upload(self.cx.clone(), self.name.clone(), id, data);
-        self.upload = Some(AbortOnDropHandle::new(tokio::spawn(upload)));
-        Ok(())
-    }
-
-    async fn await_upload(&mut self) -> Result<(), Halt> {
-        match self.upload.take() {
-            Some(upload) => upload.await.unwrap_or(Err(Halt::Recover)),
-            None => Ok(()),
-        }
-    }
-}
-
-async fn upload(
-    cx: Arc<PartitionContext>,
-    name: String,
-    id: BlockId,
-    data: Bytes,
-) -> Result<(), Halt> {
-    let attempt = || cx.hub.storage.stage(&name, id, data.clone());
-    let staged = retry(&cx, Activity::Uploading, attempt).await?;
-    staged
-        .done()
-        .ok_or_else(|| Halt::Stalled(name_conflict(&name)))
-}
-
-pub(crate) fn name_conflict(name: &str) -> Fault {
-    let message = format!(
-        "{name} was written by something else, and is never overwritten. Turn off Azure's Capture or any other \
-         writer and move that blob away, or change spec.destination.archiveNameFormat"
-    );
-    Fault::new(Reason::NameConflict, message)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::commit::{Observed, advance, commit_blob};
+use super::commit::commit_file;
 use super::file::FileInProgress;
 use crate::archive::{Cause, Event, Loss, record_loss};
 use crate::capture::checkpoint::{Advance, Checkpoint, Intent, OwnedCheckpoint, Position};
@@ -177,13 +177,8 @@ impl<'a> Writer<'a> {
             return Ok(());
         };
         let (cx, owned) = (self.cx, self.owned);
-        let observed = Observed {
-            late_events,
-            undecoded_events: file.undecoded_events,
-            ..Observed::nothing()
-        };
-        let pending = Intent {
-            intent: format!("{:032x}", cx.nonce()),
+        let intent = Intent {
+            id: format!("{:032x}", cx.nonce()),
             name: file.name.clone(),
             encoding: cx.hub.settings.encoding,
             window,
@@ -192,19 +187,7 @@ impl<'a> Writer<'a> {
             next: self.position.clone(),
             losses,
         };
-        let file = file.seal().await?;
-        owned
-            .write(|checkpoint| checkpoint.pending = Some(pending.clone()))
-            .await?;
-        let written = commit_blob(cx, owned, &pending, file).await?;
-        advance(
-            cx,
-            owned,
-            pending,
-            Some(written),
-            (Cause::Expired, observed),
-        )
-        .await?;
+        commit_file(cx, owned, file, intent, late_events).await?;
         self.publish();
         Ok(())
     }

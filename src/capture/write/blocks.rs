@@ -1,0 +1,104 @@
+//! Sends a file's blocks to storage, one at a time, while the next one fills.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::capture::context::{Halt, PartitionContext, retry};
+use crate::capture::progress::Activity;
+use crate::fault::{Fault, Reason};
+use crate::storage::{BlockId, Content};
+
+/// Just under storage's limit for one blob.
+const MOST_BLOCKS: u32 = 49_990;
+
+pub(super) struct BlockSender {
+    cx: Arc<PartitionContext>,
+    name: String,
+    nonce: u128,
+    blocks: u32,
+    pub bytes: u64,
+    upload: Option<AbortOnDropHandle<Result<(), Halt>>>,
+}
+
+impl BlockSender {
+    pub fn new(cx: Arc<PartitionContext>, name: String) -> Self {
+        Self {
+            nonce: cx.nonce(),
+            cx,
+            name,
+            blocks: 0,
+            bytes: 0,
+            upload: None,
+        }
+    }
+
+    pub fn is_out_of_room(&self) -> bool {
+        self.blocks >= MOST_BLOCKS
+    }
+
+    pub fn is_sending(&self) -> bool {
+        self.upload.as_ref().is_some_and(|it| !it.is_finished())
+    }
+
+    /// Waits for the block before, and not for this one.
+    pub async fn send(&mut self, block: Bytes) -> Result<(), Halt> {
+        self.flush().await?;
+        let id = self.id(self.blocks);
+        self.blocks += 1;
+        self.bytes += block.len() as u64;
+        let upload = upload(self.cx.clone(), self.name.clone(), id, block);
+        self.upload = Some(AbortOnDropHandle::new(tokio::spawn(upload)));
+        Ok(())
+    }
+
+    pub async fn flush(&mut self) -> Result<(), Halt> {
+        match self.upload.take() {
+            Some(upload) => upload.await.unwrap_or(Err(Halt::Recover)),
+            None => Ok(()),
+        }
+    }
+
+    /// What to commit. A file of one block is not staged, which saves a call.
+    pub async fn finish(mut self, last: Bytes) -> Result<Content, Halt> {
+        if self.blocks == 0 {
+            return Ok(Content::Whole(last));
+        }
+        if !last.is_empty() {
+            self.send(last).await?;
+        }
+        self.flush().await?;
+        Ok(Content::Staged(
+            (0..self.blocks).map(|index| self.id(index)).collect(),
+        ))
+    }
+
+    fn id(&self, index: u32) -> BlockId {
+        BlockId {
+            nonce: self.nonce,
+            index,
+        }
+    }
+}
+
+async fn upload(
+    cx: Arc<PartitionContext>,
+    name: String,
+    id: BlockId,
+    data: Bytes,
+) -> Result<(), Halt> {
+    let attempt = || cx.hub.storage.stage(&name, id, data.clone());
+    let staged = retry(&cx, Activity::Uploading, attempt).await?;
+    staged
+        .done()
+        .ok_or_else(|| Halt::Stalled(name_conflict(&name)))
+}
+
+pub(crate) fn name_conflict(name: &str) -> Fault {
+    let message = format!(
+        "{name} was written by something else, and is never overwritten. Turn off Azure's Capture or any other \
+         writer and move that blob away, or change spec.destination.archiveNameFormat"
+    );
+    Fault::new(Reason::NameConflict, message)
+}
