@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 
 use super::output::{harmless, is_closed_pipe};
-use super::reading::{NO_FILES, Progress};
+use super::reading::{NO_FILES, Spinner};
 use super::{identity, on_one_thread, reading};
 use crate::archive::{Event, Scan, write_json_line};
 
@@ -33,7 +33,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 async fn print(mut scan: Scan, bodies_only: bool) -> anyhow::Result<()> {
     let is_terminal = io::stdout().is_terminal();
-    let mut progress = Progress::new(!is_terminal);
+    let mut progress = Spinner::new(!is_terminal);
     let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
     while let Some(file) = scan.next_file().await? {
         progress.file(&file);

@@ -11,7 +11,7 @@ use super::{on_one_thread, signals};
 use crate::capture::Until;
 use crate::fault::{Fault, Reason};
 use crate::worker;
-use crate::worker::{Board, Destination, Plan};
+use crate::worker::{Destination, Plan, WorkerState};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -62,7 +62,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         notification_secret,
         ..Plan::new(manifest.spec, source, destination)
     });
-    let board = Arc::new(Board::new(
+    let state = Arc::new(WorkerState::new(
         format!("eventhub-capture run (process {})", std::process::id()),
         0,
         1,
@@ -70,8 +70,8 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     on_one_thread(async {
         let stop = signals::shutdown_token()?;
         if let Some(address) = args.listen {
-            worker::serve(address, board.clone()).await?;
+            worker::serve(address, state.clone()).await?;
         }
-        worker::run(plan, board, None, stop).await
+        worker::run(plan, state, None, stop).await
     })
 }

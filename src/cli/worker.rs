@@ -14,7 +14,7 @@ use crate::protocol::{
     DESTINATION_SECRET_DIR, NOTIFICATION_SECRET_DIR, POD_NAME_ENV, SOURCE_SECRET_DIR, WorkerConfig,
 };
 use crate::worker;
-use crate::worker::{Board, Destination, Plan};
+use crate::worker::{Destination, Plan, WorkerState};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -42,19 +42,19 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         args.shard < args.shards,
         "--shard counts from 0, so it must be less than --shards"
     );
-    let board = Arc::new(Board::new(args.name.clone(), args.shard, args.shards));
+    let state = Arc::new(WorkerState::new(args.name.clone(), args.shard, args.shards));
     on_one_thread(async {
         let stop = signals::shutdown_token()?;
-        worker::serve(args.listen, board.clone()).await?;
+        worker::serve(args.listen, state.clone()).await?;
         let Err(error) =
-            async { worker::run(plan(&args)?, board.clone(), None, stop.clone()).await }.await
+            async { worker::run(plan(&args)?, state.clone(), None, stop.clone()).await }.await
         else {
             return Ok(());
         };
         // A crash loop would hide the message from the resource's status.
         let fault = error.downcast::<Fault>()?;
         tracing::error!("{fault}");
-        board.set_fault(Some(fault));
+        state.set_fault(Some(fault));
         stop.cancelled().await;
         Ok(())
     })

@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use jiff::{SignedDuration, Timestamp};
 use tokio::time::Instant;
 
-use super::Board;
+use super::state::WorkerState;
 use crate::archive::{Event, PartitionState};
 use crate::capture::{HubState, Link, LinkEnd, ReadFrom, Source};
 use crate::fault::Fault;
@@ -73,17 +73,17 @@ impl Allowance {
 
 pub(super) struct Capped<S> {
     source: S,
-    board: Arc<Board>,
+    worker: Arc<WorkerState>,
     allowance: Arc<Mutex<Allowance>>,
 }
 
 impl<S> Capped<S> {
     /// `units` is for all shards together.
-    pub fn new(source: S, units: i32, board: Arc<Board>) -> Self {
-        let allowance = Allowance::new(f64::from(units) / f64::from(board.shards), Instant::now());
+    pub fn new(source: S, units: i32, worker: Arc<WorkerState>) -> Self {
+        let allowance = Allowance::new(f64::from(units) / f64::from(worker.shards), Instant::now());
         Self {
             source,
-            board,
+            worker,
             allowance: Arc::new(Mutex::new(allowance)),
         }
     }
@@ -103,7 +103,7 @@ impl<S: Source> Source for Capped<S> {
         Box::new(CappedLink {
             link: self.source.attach(id, from),
             partition: id.into(),
-            board: self.board.clone(),
+            worker: self.worker.clone(),
             allowance: self.allowance.clone(),
             resume_at: Instant::now(),
         })
@@ -117,14 +117,14 @@ impl<S: Source> Source for Capped<S> {
 struct CappedLink {
     link: Box<dyn Link>,
     partition: String,
-    board: Arc<Board>,
+    worker: Arc<WorkerState>,
     allowance: Arc<Mutex<Allowance>>,
     resume_at: Instant,
 }
 
 impl CappedLink {
     fn ingress(&self, now: Instant) -> Option<Rate> {
-        let state = self.board.state();
+        let state = self.worker.lock();
         let (_, progress) = state
             .partitions
             .iter()

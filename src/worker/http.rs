@@ -10,11 +10,11 @@ use axum::response::IntoResponse;
 use axum::routing::get;
 use axum::{Json, Router};
 
-use super::Board;
+use super::state::WorkerState;
 use crate::protocol::{LIVENESS_PATH, READINESS_PATH, STATUS_PATH};
 
 /// Serves in the background, for as long as the runtime lives.
-pub(crate) async fn serve(address: SocketAddr, board: Arc<Board>) -> anyhow::Result<()> {
+pub(crate) async fn serve(address: SocketAddr, worker: Arc<WorkerState>) -> anyhow::Result<()> {
     let listener = tokio::net::TcpListener::bind(address).await;
     let listener = listener
         .with_context(|| format!("can't listen on {address}; give --listen a free address"))?;
@@ -22,18 +22,18 @@ pub(crate) async fn serve(address: SocketAddr, board: Arc<Board>) -> anyhow::Res
     let routes = Router::new()
         .route(
             STATUS_PATH,
-            get(async |State(board): State<Arc<Board>>| Json(board.report())),
+            get(async |State(worker): State<Arc<WorkerState>>| Json(worker.report())),
         )
         .route(LIVENESS_PATH, get(async || "ok"))
         .route(READINESS_PATH, get(readiness))
         .route("/metrics", get(metrics))
-        .with_state(board);
+        .with_state(worker);
     tokio::spawn(axum::serve(listener, routes).into_future());
     Ok(())
 }
 
-async fn readiness(State(board): State<Arc<Board>>) -> StatusCode {
-    let report = board.report();
+async fn readiness(State(worker): State<Arc<WorkerState>>) -> StatusCode {
+    let report = worker.report();
     let is_ready = report.problem.is_none()
         && report.partition_count.is_some()
         && report
@@ -47,12 +47,12 @@ async fn readiness(State(board): State<Arc<Board>>) -> StatusCode {
     }
 }
 
-async fn metrics(State(board): State<Arc<Board>>) -> impl IntoResponse {
+async fn metrics(State(worker): State<Arc<WorkerState>>) -> impl IntoResponse {
     let content_type = [(
         header::CONTENT_TYPE,
         "application/openmetrics-text; version=1.0.0; charset=utf-8",
     )];
-    let text = board.metrics.render(&board.report());
+    let text = worker.metrics.render(&worker.report());
     text.map(|text| (content_type, text))
         .map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
 }

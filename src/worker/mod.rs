@@ -1,18 +1,20 @@
 //! One shard of one hub: wires capture to Azure, and tells the outside how it goes.
 
-mod board;
 mod catch_up;
+mod destination;
 mod http;
-mod journal;
 mod metrics;
-#[cfg(test)]
-mod metrics_tests;
+mod observer;
 mod plan;
+mod settings;
 mod shard;
+mod state;
 mod units;
 mod webhook;
 
-pub(crate) use board::Board;
+pub(crate) use destination::Destination;
 pub(crate) use http::serve;
-pub(crate) use plan::{DEFAULT_MEMORY_LIMIT, Destination, Plan};
+pub(crate) use plan::{DEFAULT_MEMORY_LIMIT, Plan};
+pub(crate) use settings::capture_settings;
 pub(crate) use shard::run;
+pub(crate) use state::WorkerState;

@@ -9,10 +9,12 @@ use tokio::sync::{mpsc, watch};
 use tokio::task::{AbortHandle, JoinSet};
 use tokio_util::sync::CancellationToken;
 
+use super::Plan;
 use super::catch_up::Capped;
-use super::journal::Journal;
+use super::observer::LoggingObserver;
+use super::settings::capture_settings;
+use super::state::WorkerState;
 use super::webhook::Webhook;
-use super::{Board, Plan};
 use crate::capture::{
     Clock, CommittedFile, HubContext, MemoryBudget, Outcome, PartitionContext, ProcessContext,
     SharedProgress, Source, Start, Until, backoff, capture_partition,
@@ -34,45 +36,45 @@ impl Clock for SystemClock {
 /// the hub or storage. The runtime must be single-threaded.
 pub(crate) async fn run(
     plan: Plan,
-    board: Arc<Board>,
+    worker: Arc<WorkerState>,
     files: Option<mpsc::UnboundedSender<CommittedFile>>,
     stop: CancellationToken,
 ) -> anyhow::Result<()> {
-    let settings = plan.settings()?;
-    board.state().size_limit = settings.size_limit;
-    let event_hub = plan.source(board.shards, &board.worker)?;
+    let settings = capture_settings(&plan.spec, plan.until)?;
+    worker.lock().size_limit = settings.size_limit;
+    let event_hub = plan.source(worker.shards, &worker.name)?;
     let source: Arc<dyn Source> = match plan.spec.throughput.catch_up_units {
-        Some(units) => Arc::new(Capped::new(event_hub, units, board.clone())),
+        Some(units) => Arc::new(Capped::new(event_hub, units, worker.clone())),
         None => Arc::new(event_hub),
     };
     let (fatal, fatal_faults) = mpsc::unbounded_channel();
     let fatal = (plan.until != Until::Stopped).then_some(fatal);
     let (budget, budgets) = watch::channel(MemoryBudget::of(plan.memory_limit, 1));
     let (storage, webhook) = (
-        plan.store()?,
+        plan.destination.open(&plan.spec, &plan.identity)?,
         Webhook::new(&plan.spec, plan.notification_secret.clone())?,
     );
-    let process = ProcessContext::new(Arc::new(SystemClock), board.worker.clone(), budgets, stop);
+    let process = ProcessContext::new(Arc::new(SystemClock), worker.name.clone(), budgets, stop);
     let hub = Arc::new(HubContext {
         settings,
         source,
         storage,
         announcer: webhook.map(|webhook| Arc::new(webhook) as _),
 
-        observer: Arc::new(Journal {
-            board: board.clone(),
+        observer: Arc::new(LoggingObserver {
+            worker: worker.clone(),
             files,
             fatal,
             logged: Default::default(),
         }),
         active_since: OnceLock::new(),
     });
-    let _units = super::units::spawn(&plan, &board);
+    let _units = super::units::spawn(&plan, &worker);
     let start = plan.start(Timestamp::now());
     let shard = Shard {
         process: process.into(),
         hub,
-        board,
+        worker,
         budget,
         memory_limit: plan.memory_limit,
         start,
@@ -86,7 +88,7 @@ pub(crate) async fn run(
 struct Shard {
     process: Arc<ProcessContext>,
     hub: Arc<HubContext>,
-    board: Arc<Board>,
+    worker: Arc<WorkerState>,
     budget: watch::Sender<MemoryBudget>,
     memory_limit: u64,
     start: Start,
@@ -100,13 +102,13 @@ impl Shard {
         mut self,
         mut fatal_faults: mpsc::UnboundedReceiver<(String, Fault)>,
     ) -> anyhow::Result<()> {
-        let (hub, board) = (self.hub.clone(), self.board.clone());
+        let (hub, worker) = (self.hub.clone(), self.worker.clone());
         let (lists, mut listed) = watch::channel(Vec::new());
         let (resumed, start_drifts) = (OnceLock::new(), self.start_drifts);
         let mut discovery = std::pin::pin!(async {
             tokio::join!(
-                keep_listing(&hub, &board, &lists, start_drifts.then_some(&resumed)),
-                await_first_event(&hub, &board, lists.subscribe())
+                keep_listing(&hub, &worker, &lists, start_drifts.then_some(&resumed)),
+                await_first_event(&hub, &worker, lists.subscribe())
             )
             .0
         });
@@ -152,12 +154,12 @@ impl Shard {
         let ours: Vec<&String> = partitions
             .iter()
             .enumerate()
-            .filter(|(index, _)| is_ours(&self.board, *index))
+            .filter(|(index, _)| is_ours(&self.worker, *index))
             .map(|(_, id)| id)
             .collect();
         self.budget
             .send_replace(MemoryBudget::of(self.memory_limit, ours.len()));
-        let mut state = self.board.state();
+        let mut state = self.worker.lock();
         // A partition that appears while we run, or did since an earlier run, is new, and all of it is ours to archive.
         let is_awaited = matches!(self.start, Start::Time(time) if time > Timestamp::now());
         let start = if (state.partition_count.is_none() && !resumed) || is_awaited {
@@ -188,14 +190,14 @@ impl Shard {
     }
 }
 
-fn is_ours(board: &Board, index: usize) -> bool {
-    index % board.shards as usize == board.shard as usize
+fn is_ours(worker: &WorkerState, index: usize) -> bool {
+    index % worker.shards as usize == worker.shard as usize
 }
 
 /// Before the first list, `resumed` is told whether an earlier process has left a checkpoint.
 async fn keep_listing(
     hub: &HubContext,
-    board: &Board,
+    worker: &WorkerState,
     lists: &watch::Sender<Vec<String>>,
     resumed: Option<&OnceLock<bool>>,
 ) -> std::convert::Infallible {
@@ -216,7 +218,7 @@ async fn keep_listing(
         };
         let pause = match listed.await {
             Ok(partitions) => {
-                board.set_fault(None);
+                worker.set_fault(None);
                 lists.send_if_modified(|known| {
                     std::mem::replace(known, partitions.clone()) != partitions
                 });
@@ -226,7 +228,7 @@ async fn keep_listing(
             Err(fault) => {
                 let reported = pauses.is_some() || !has_started;
                 hub.observer.failed("", &fault, reported);
-                board.set_fault(reported.then_some(fault));
+                worker.set_fault(reported.then_some(fault));
                 pauses
                     .get_or_insert_with(|| backoff(rand::random()))
                     .next()
@@ -240,10 +242,10 @@ async fn keep_listing(
 /// Empty files begin with the hub's first event, which may go to another shard's partition.
 async fn await_first_event(
     hub: &HubContext,
-    board: &Board,
+    worker: &WorkerState,
     mut lists: watch::Receiver<Vec<String>>,
 ) {
-    if board.shards == 1 || lists.changed().await.is_err() {
+    if worker.shards == 1 || lists.changed().await.is_err() {
         return;
     }
     loop {
@@ -251,7 +253,7 @@ async fn await_first_event(
         for (_, id) in partitions
             .iter()
             .enumerate()
-            .filter(|(index, _)| !is_ours(board, *index))
+            .filter(|(index, _)| !is_ours(worker, *index))
         {
             if hub.active_since.get().is_some()
                 || hub

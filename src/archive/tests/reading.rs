@@ -5,7 +5,7 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::archive::event::Event;
-use crate::archive::format::any_event;
+use crate::archive::format::{Encoding, any_event};
 
 const ENCODINGS: [Encoding; 4] = [
     Encoding::Avro,

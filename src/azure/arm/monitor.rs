@@ -26,7 +26,7 @@ pub(crate) struct MinuteTotals {
 }
 
 #[derive(Deserialize)]
-struct Answer {
+struct MetricsResponse {
     value: Vec<Metric>,
 }
 
@@ -79,11 +79,11 @@ impl ArmNamespace {
                 None,
             )
             .await?;
-        Ok(self.parse::<Answer>(&reply)?.minutes())
+        Ok(self.parse::<MetricsResponse>(&reply)?.minutes())
     }
 }
 
-impl Answer {
+impl MetricsResponse {
     /// Without those that Monitor failed to read.
     fn metrics(&self, name: &'static str) -> impl Iterator<Item = &Metric> {
         self.value.iter().filter(move |metric| {
@@ -142,7 +142,7 @@ mod tests {
         let mut metrics =
             Value::from_iter(TRAFFIC.into_iter().chain([THROTTLED]).zip(1..).map(metric));
         change(&mut metrics);
-        serde_json::from_value::<Answer>(json!({"value": metrics}))
+        serde_json::from_value::<MetricsResponse>(json!({"value": metrics}))
             .unwrap()
             .minutes()
     }

@@ -1,10 +1,9 @@
 #[path = "../../../tests/it/support/azurite.rs"]
 mod azurite;
 
-use super::*;
+use super::{BlobStore, *};
 use crate::azure::Secret;
-use crate::storage::ArchiveReader;
-use crate::storage::{CHUNK_BYTES, Depth, Entry, conformance};
+use crate::storage::{ArchiveReader, CHUNK_BYTES, Depth, Entry, conformance};
 
 async fn store_on(server: &azurite::Azurite, container: &str) -> BlobStore {
     let secret = Secret::given(

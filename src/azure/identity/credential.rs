@@ -38,7 +38,7 @@ pub(crate) struct Principal {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Answer {
+struct TokenResponse {
     access_token: String,
     expires_in: u32,
     error: String,
@@ -108,7 +108,7 @@ impl Credential {
         let (status, body) = exchange
             .await
             .map_err(|error| unreachable(authority, &root_cause(&error)))?;
-        let answer: Answer = serde_json::from_slice(&body).unwrap_or_default();
+        let answer: TokenResponse = serde_json::from_slice(&body).unwrap_or_default();
         match status.as_u16() {
             200 if !answer.access_token.is_empty() => Ok(Token::new(
                 answer.access_token,

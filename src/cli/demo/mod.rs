@@ -17,7 +17,7 @@ use self::screen::Screen;
 use super::manifest::Manifest;
 use super::{on_one_thread, signals};
 use crate::sandbox::{Config, Sandbox};
-use crate::worker::{self, Board, Destination, Plan};
+use crate::worker::{self, Destination, Plan, WorkerState};
 
 const SENDING: Duration = Duration::from_secs(27);
 const TICK: Duration = Duration::from_millis(100);
@@ -69,7 +69,7 @@ async fn demonstrate(folder: &Path) -> anyhow::Result<()> {
     let manifest = Manifest::parse(&manifest(&hub.connection_string()))?;
     let secret = manifest.secret(&manifest.spec.source.connection_string_secret_ref)?;
     let plan = Plan::new(manifest.spec, secret, Destination::Folder(folder.into()));
-    let board = Arc::new(Board::new("demo".into(), 0, 1));
+    let state = Arc::new(WorkerState::new("demo".into(), 0, 1));
     let (files, mut landed) = mpsc::unbounded_channel();
 
     let screen = Screen::new(EVENTS_PER_TICK.len());
@@ -80,8 +80,8 @@ async fn demonstrate(folder: &Path) -> anyhow::Result<()> {
         }
         Ok(())
     };
-    let capture = worker::run(plan, board.clone(), Some(files), stop.clone());
-    tokio::try_join!(capture, send(&hub, &board, &screen, &stop), show_files)?;
+    let capture = worker::run(plan, state.clone(), Some(files), stop.clone());
+    tokio::try_join!(capture, send(&hub, &state, &screen, &stop), show_files)?;
 
     let archive = folder.join(CONTAINER);
     let (sent, archived) = (hub.events_sent(), audit::count_events(&archive, body)?);
@@ -99,7 +99,7 @@ async fn demonstrate(folder: &Path) -> anyhow::Result<()> {
 /// Sends for a while, waits until the worker has read it all, and stops the worker.
 async fn send(
     hub: &Sandbox,
-    board: &Board,
+    state: &WorkerState,
     screen: &Screen,
     stop: &CancellationToken,
 ) -> anyhow::Result<()> {
@@ -107,7 +107,7 @@ async fn send(
     let mut sent = [0; EVENTS_PER_TICK.len()];
     while !stop.is_cancelled() {
         let now = ticks.tick().await;
-        let report = board.report();
+        let report = state.report();
         screen.show_windows(&report);
         if now < end {
             for (partition, sent) in sent.iter_mut().enumerate() {

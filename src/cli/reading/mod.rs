@@ -1,22 +1,26 @@
 //! What `cat`, `verify` and `replay` share: which archive, and which part of it.
 
-mod progress;
 mod retry;
+mod spinner;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::ensure;
-use jiff::Timestamp;
-
-pub(super) use self::progress::Progress;
-pub(super) use self::retry::with_retries;
 use super::identity;
 use super::manifest::Manifest;
 use crate::api;
 use crate::archive::{Files, Listing, LocalFiles, Order, Scan, TimeRange};
-use crate::storage::Folder;
-use crate::worker::{Destination, Plan};
+use crate::azure::{EventHub, Identity};
+use crate::capture::Until;
+use crate::fault::Fault;
+use crate::storage::{Folder, Storage};
+use crate::worker::{Destination, Plan, capture_settings};
+
+use anyhow::ensure;
+use jiff::Timestamp;
+
+pub(super) use self::retry::with_retries;
+pub(super) use spinner::Spinner;
 
 #[derive(clap::Args)]
 #[group(id = "reading")]
@@ -55,11 +59,36 @@ pub(super) struct Archive {
     /// Empty for all.
     pub partitions: Vec<String>,
     /// Present with `-f`.
-    pub capture: Option<(Plan, Manifest)>,
+    pub capture: Option<DescribedCapture>,
     /// Whether a folder holds files that don't follow the name format.
     pub has_strays: bool,
     /// One of them, if it lies among files that do.
     pub stray: Option<String>,
+}
+
+/// The capture that a manifest describes.
+pub(super) struct DescribedCapture {
+    pub manifest: Manifest,
+    pub destination: Destination,
+    pub identity: Result<Identity, Fault>,
+}
+
+impl DescribedCapture {
+    pub fn storage(&self) -> Result<Arc<dyn Storage>, Fault> {
+        self.destination.open(&self.manifest.spec, &self.identity)
+    }
+
+    pub fn hub(&self, reader: &str) -> Result<EventHub, Fault> {
+        let spec = &self.manifest.spec;
+        let secret = self
+            .manifest
+            .secret(&spec.source.connection_string_secret_ref)?;
+        let plan = Plan {
+            identity: self.identity.clone(),
+            ..Plan::new(spec.clone(), secret, self.destination.clone())
+        };
+        plan.source(1, reader)
+    }
 }
 
 impl Args {
@@ -78,11 +107,12 @@ impl Args {
                     Some(folder) => Destination::Folder(folder),
                     None => Destination::Storage(manifest.secret(secret)?),
                 };
-                let plan = Plan {
+                let capture = DescribedCapture {
+                    manifest,
+                    destination,
                     identity: identity.identity(),
-                    ..Plan::new(manifest.spec.clone(), None, destination)
                 };
-                Archive::of_capture(plan, manifest, TimeRange { from, to }, partitions)
+                Archive::of_capture(capture, TimeRange { from, to }, partitions)
             }
             None => {
                 let format = self.name_format.unwrap_or_else(api::default_name_format);
@@ -95,21 +125,21 @@ impl Args {
 
 impl Archive {
     fn of_capture(
-        plan: Plan,
-        manifest: Manifest,
+        capture: DescribedCapture,
         span: TimeRange,
         partitions: Vec<String>,
     ) -> anyhow::Result<Self> {
-        if let Destination::Folder(folder) = &plan.destination {
-            let folder = folder.join(&plan.spec.destination.blob_container);
+        let spec = &capture.manifest.spec;
+        if let Destination::Folder(folder) = &capture.destination {
+            let folder = folder.join(&spec.destination.blob_container);
             let path = folder.display();
             ensure!(
                 folder.is_dir(),
                 "there is no folder {path}. Give --directory as it was given to run"
             );
         }
-        let reader = Arc::new(retry::Retrying(plan.store()?));
-        let names = plan.settings()?.names;
+        let reader = Arc::new(retry::Retrying(capture.storage()?));
+        let names = capture_settings(spec, Until::Stopped)?.names;
         let list = |partition| {
             let times = span.name_times();
             let listing =
@@ -124,7 +154,7 @@ impl Archive {
             scan: Scan::new(reader, span, sources, Vec::new()),
             span,
             partitions,
-            capture: Some((plan, manifest)),
+            capture: Some(capture),
             has_strays: false,
             stray: None,
         })

@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use self::place::Place;
-use super::reading::{NO_FILES, Progress, with_retries};
+use super::reading::{NO_FILES, Spinner, with_retries};
 use super::{identity, on_one_thread, reading, signals};
 use crate::archive::{Event, Found, ReadError, Scan};
 use crate::azure::{Sender, Sent};
@@ -53,7 +53,7 @@ struct Replay {
     next_turn: Instant,
     next_reminder: Instant,
     stop: CancellationToken,
-    progress: Progress,
+    progress: Spinner,
     sent: usize,
     place: Option<Place>,
     /// The file after a damaged one.
@@ -77,7 +77,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
             next_turn: Instant::now(),
             next_reminder: Instant::now(),
             stop: signals::shutdown_token()?,
-            progress: Progress::new(true),
+            progress: Spinner::new(true),
             sent: 0,
             place: None,
             way_round: None,

@@ -1,7 +1,7 @@
 //! `verify`: whether an archive is whole.
 
+mod evidence;
 mod report;
-mod witnesses;
 
 use std::collections::BTreeMap;
 use std::process::ExitCode;
@@ -9,9 +9,9 @@ use std::process::ExitCode;
 use anyhow::ensure;
 use jiff::SignedDuration;
 
+use self::evidence::EvidenceSources;
 use self::report::Report;
-use self::witnesses::Witnesses;
-use super::reading::{Archive, NO_FILES, Progress};
+use super::reading::{Archive, NO_FILES, Spinner};
 use super::{identity, on_one_thread, output, reading};
 use crate::archive::audit::{Audit, Evidence, Finding, Kind, Rules};
 use crate::archive::{Found, ReadError, Scan};
@@ -45,11 +45,11 @@ pub(super) fn run(args: Args) -> ExitCode {
     let mut is_whole = false;
     let checked = on_one_thread(async {
         let archive = args.reading.open(&args.identity)?;
-        let rules = match &archive.capture {
-            Some((plan, _)) => Rules {
-                compacted: plan.spec.source.compacted,
-                interval: (!plan.spec.skip_empty_archives)
-                    .then(|| SignedDuration::from_secs(plan.spec.interval_in_seconds.into())),
+        let rules = match archive.capture.as_ref().map(|it| &it.manifest.spec) {
+            Some(spec) => Rules {
+                compacted: spec.source.compacted,
+                interval: (!spec.skip_empty_archives)
+                    .then(|| SignedDuration::from_secs(spec.interval_in_seconds.into())),
             },
             None => Rules {
                 compacted: args.compacted,
@@ -71,12 +71,12 @@ pub(super) fn run(args: Args) -> ExitCode {
 }
 
 async fn check(mut archive: Archive, rules: Rules, compare_hub: bool) -> anyhow::Result<Report> {
-    let mut witnesses = Witnesses::ask(&mut archive, compare_hub).await?;
-    let audits = witnesses
+    let mut sources = EvidenceSources::ask(&archive, compare_hub).await?;
+    let audits = sources
         .partitions()
         .map(|id| (id.clone(), Audit::new(rules)));
     let mut audits: BTreeMap<String, Audit> = audits.collect();
-    let (mut report, mut progress) = (Report::default(), Progress::new(true));
+    let (mut report, mut progress) = (Report::default(), Spinner::new(true));
     let scan = &mut archive.scan;
     while let Some(found) = scan.next_file().await? {
         progress.file(&found);
@@ -102,7 +102,7 @@ async fn check(mut archive: Archive, rules: Rules, compare_hub: bool) -> anyhow:
     }
     let has_order = !(archive.has_strays && audits.is_empty() && progress.files > 1);
     for (partition, audit) in audits {
-        let evidence = witnesses.evidence(&partition, archive.span).await?;
+        let evidence = sources.evidence(&partition, archive.span).await?;
         report.add(Some(partition), audit.conclude(&evidence));
     }
     ensure!(!report.whole || progress.files > 0, NO_FILES);
@@ -114,7 +114,7 @@ async fn check(mut archive: Archive, rules: Rules, compare_hub: bool) -> anyhow:
     Ok(report)
 }
 
-async fn read(scan: &mut Scan, audit: &mut Audit, progress: &Progress) -> anyhow::Result<()> {
+async fn read(scan: &mut Scan, audit: &mut Audit, progress: &Spinner) -> anyhow::Result<()> {
     let damage = loop {
         ensure!(
             audit.burden() <= MOST_FINDINGS,

@@ -1,14 +1,15 @@
 //! Reports the namespace's units and, if asked to, lowers them. Capture never waits for any of it.
 
-mod round;
+mod monitor;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio_util::task::AbortOnDropHandle;
 
-use self::round::Keeper;
-use super::{Board, Plan};
+use self::monitor::NamespaceMonitor;
+use super::Plan;
+use super::state::WorkerState;
 use crate::azure::{ArmError, ArmNamespace};
 use crate::protocol::{NamespaceReport, Problem};
 
@@ -20,50 +21,51 @@ const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(3600);
 const UNREPORTED_FAILURES: u32 = 2;
 
 /// One worker speaks for all.
-pub(super) fn spawn(plan: &Plan, board: &Arc<Board>) -> Option<AbortOnDropHandle<()>> {
+pub(super) fn spawn(plan: &Plan, worker: &Arc<WorkerState>) -> Option<AbortOnDropHandle<()>> {
     let throughput = &plan.spec.throughput;
     let id = throughput
         .namespace_resource_id
         .as_ref()
-        .filter(|_| board.shard == 0)?;
+        .filter(|_| worker.shard == 0)?;
     let identity = plan.identity.clone().map_err(ArmError::from);
     match identity.and_then(|identity| ArmNamespace::new(identity, id)) {
         Ok(namespace) => {
-            let keeper = Keeper::new(namespace, throughput.auto_deflate.clone(), board.clone());
+            let monitor =
+                NamespaceMonitor::new(namespace, throughput.auto_deflate.clone(), worker.clone());
             Some(AbortOnDropHandle::new(tokio::spawn(keep_watching(
-                keeper,
-                board.clone(),
+                monitor,
+                worker.clone(),
             ))))
         }
         Err(error) => {
-            publish(board, NamespaceReport::default(), Some(&error));
+            publish(worker, NamespaceReport::default(), Some(&error));
             None
         }
     }
 }
 
-async fn keep_watching(mut keeper: Keeper, board: Arc<Board>) {
+async fn keep_watching(mut monitor: NamespaceMonitor, worker: Arc<WorkerState>) {
     let (mut failures, mut pause) = (0, PERIOD);
     loop {
-        let before = (failures > 0, keeper.is_stepping());
-        let (report, outcome) = keeper.round().await;
+        let before = (failures > 0, monitor.is_stepping());
+        let (report, outcome) = monitor.round().await;
         failures = if outcome.is_err() { failures + 1 } else { 0 };
-        pause = match (failures > 0, keeper.is_stepping()) {
+        pause = match (failures > 0, monitor.is_stepping()) {
             (false, false) => PERIOD,
             state if state == before => PERIOD.min(2 * pause),
             _ => SOON,
         };
         let mut asked = Duration::ZERO;
         match outcome {
-            Ok(()) => publish(&board, report, keeper.standing_trouble()),
+            Ok(()) => publish(&worker, report, monitor.standing_problem()),
             Err(error) => {
-                board.metrics.resource_manager_failed(&error.reason);
+                worker.metrics.resource_manager_failed(&error.reason);
                 asked = error
                     .retry_after
                     .unwrap_or_default()
                     .min(LONGEST_RETRY_AFTER);
                 if error.needs_person || failures > UNREPORTED_FAILURES || asked > PERIOD {
-                    publish(&board, report, Some(&error));
+                    publish(&worker, report, Some(&error));
                 }
             }
         }
@@ -71,15 +73,15 @@ async fn keep_watching(mut keeper: Keeper, board: Arc<Board>) {
     }
 }
 
-fn publish(board: &Board, report: NamespaceReport, error: Option<&ArmError>) {
+fn publish(worker: &WorkerState, report: NamespaceReport, error: Option<&ArmError>) {
     let problem = error.map(|error| Problem {
         reason: error.reason.clone(),
         message: error.message.clone(),
         stalled: error.needs_person,
     });
     let report = NamespaceReport { problem, ..report };
-    let before = board
-        .state()
+    let before = worker
+        .lock()
         .namespace
         .replace(report.clone())
         .unwrap_or_default();

@@ -7,7 +7,7 @@ use std::time::Duration;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::time::Instant;
 
-use super::Board;
+use super::state::WorkerState;
 use crate::archive::Loss;
 use crate::capture::{CommittedFile, Observer};
 use crate::fault::{Fault, Reason};
@@ -15,8 +15,8 @@ use crate::fault::{Fault, Reason};
 /// One cause usually hits every partition, at every retry.
 const REPEAT_AFTER: Duration = Duration::from_secs(300);
 
-pub(super) struct Journal {
-    pub board: Arc<Board>,
+pub(super) struct LoggingObserver {
+    pub worker: Arc<WorkerState>,
     /// Takes each committed file in place of the log.
     pub files: Option<UnboundedSender<CommittedFile>>,
     /// Takes the faults that end a run, with their partition, in place of the log.
@@ -24,7 +24,7 @@ pub(super) struct Journal {
     pub logged: Mutex<BTreeMap<Fault, Instant>>,
 }
 
-impl Journal {
+impl LoggingObserver {
     fn log_once(&self, fault: &Fault) {
         let mut logged = self.logged.lock().unwrap_or_else(PoisonError::into_inner);
         logged.retain(|_, at| at.elapsed() < REPEAT_AFTER);
@@ -39,9 +39,9 @@ impl Journal {
     }
 }
 
-impl Observer for Journal {
+impl Observer for LoggingObserver {
     fn committed(&self, partition: &str, file: &CommittedFile) {
-        self.board.metrics.committed(file);
+        self.worker.metrics.committed(file);
         let CommittedFile {
             name,
             events,
@@ -59,12 +59,12 @@ impl Observer for Journal {
     }
 
     fn lost(&self, partition: &str, loss: &Loss) {
-        self.board.metrics.lost(loss);
+        self.worker.metrics.lost(loss);
         tracing::error!("DataLoss: in partition {partition}, {loss}");
     }
 
     fn failed(&self, partition: &str, fault: &Fault, reported: bool) {
-        self.board.metrics.failed(fault);
+        self.worker.metrics.failed(fault);
         match &self.fatal {
             Some(fatal) if fault.reason.needs_person() => {
                 drop(fatal.send((partition.into(), fault.clone())))

@@ -10,38 +10,37 @@ use crate::cli::reading::{Archive, with_retries};
 use crate::storage::CheckpointStore;
 
 #[derive(Default)]
-pub(super) struct Witnesses {
+pub(super) struct EvidenceSources {
     store: Option<Arc<dyn CheckpointStore>>,
     answers: BTreeMap<String, Evidence>,
 }
 
-impl Witnesses {
+impl EvidenceSources {
     /// To be called before any file is listed.
-    pub async fn ask(archive: &mut Archive, ask_hub: bool) -> anyhow::Result<Self> {
-        let Some((plan, manifest)) = &mut archive.capture else {
+    pub async fn ask(archive: &Archive, ask_hub: bool) -> anyhow::Result<Self> {
+        let Some(capture) = &archive.capture else {
             return Ok(Self::default());
         };
-        let mut witnesses = Self {
-            store: Some(plan.store()?),
+        let mut sources = Self {
+            store: Some(capture.storage()?),
             answers: BTreeMap::new(),
         };
         let wanted = &archive.partitions;
         if ask_hub {
-            plan.source_secret = manifest.secret(&plan.spec.source.connection_string_secret_ref)?;
-            let hub = plan.source(1, "verify")?;
-            let asked = witnesses.ask_hub(&hub, wanted).await;
+            let hub = capture.hub("verify")?;
+            let asked = sources.ask_hub(&hub, wanted).await;
             hub.close().await;
             asked?;
         }
         for id in wanted {
-            witnesses.ask_checkpoint(id).await?;
+            sources.ask_checkpoint(id).await?;
         }
         // Partitions are numbered from 0, and each has a checkpoint before it has a file.
         let mut index = 0;
-        while wanted.is_empty() && witnesses.ask_checkpoint(&index.to_string()).await? {
+        while wanted.is_empty() && sources.ask_checkpoint(&index.to_string()).await? {
             index += 1;
         }
-        Ok(witnesses)
+        Ok(sources)
     }
 
     pub fn partitions(&self) -> impl Iterator<Item = &String> {

@@ -13,16 +13,16 @@ use crate::protocol::{
     WindowReport,
 };
 
-pub(crate) struct Board {
-    pub(super) worker: String,
+pub(crate) struct WorkerState {
+    pub(super) name: String,
     pub(super) shard: u32,
     pub(super) shards: u32,
     pub(super) metrics: Metrics,
-    state: Mutex<State>,
+    current: Mutex<Current>,
 }
 
 #[derive(Default)]
-pub(super) struct State {
+pub(super) struct Current {
     pub size_limit: u64,
     pub partition_count: Option<u32>,
     pub fault: Option<Fault>,
@@ -30,30 +30,30 @@ pub(super) struct State {
     pub partitions: Vec<(String, SharedProgress)>,
 }
 
-impl Board {
-    pub fn new(worker: String, shard: u32, shards: u32) -> Self {
+impl WorkerState {
+    pub fn new(name: String, shard: u32, shards: u32) -> Self {
         Self {
-            worker,
+            name,
             shard,
             shards,
             metrics: Metrics::default(),
-            state: Mutex::default(),
+            current: Mutex::default(),
         }
     }
 
-    pub(super) fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(super) fn lock(&self) -> MutexGuard<'_, Current> {
+        self.current.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn set_fault(&self, fault: Option<Fault>) {
-        self.state().fault = fault;
+        self.lock().fault = fault;
     }
 
     pub fn report(&self) -> Report {
-        let state = self.state();
+        let state = self.lock();
         let partitions = state.partitions.iter();
         Report {
-            worker: self.worker.clone(),
+            worker: self.name.clone(),
             shard: self.shard,
             shards: self.shards,
             partition_count: state.partition_count,

@@ -4,13 +4,13 @@ use indicatif::{HumanBytes, ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::archive::Found;
 
-pub(in crate::cli) struct Progress {
+pub(in crate::cli) struct Spinner {
     bar: ProgressBar,
     pub files: u64,
     bytes: u64,
 }
 
-impl Progress {
+impl Spinner {
     pub fn new(is_wanted: bool) -> Self {
         let bar = if is_wanted {
             ProgressBar::new_spinner()

@@ -11,26 +11,30 @@ use crate::throughput::{
     Decision, Evidence, History, Hold, LOOK_BACK, METRICS_LAG, Minute, News, OwnLoad, Provisioned,
     decide, ingress_units, utilization_percent,
 };
-use crate::worker::Board;
+use crate::worker::state::WorkerState;
 
 /// The others' units have no fixed rate.
 const TIERS_WITH_THROUGHPUT_UNITS: [&str; 2] = ["Basic", "Standard"];
 
-pub(super) struct Keeper {
+pub(super) struct NamespaceMonitor {
     namespace: ArmNamespace,
     settings: Option<AutoDeflate>,
-    board: Arc<Board>,
+    worker: Arc<WorkerState>,
     history: History,
     /// What stops autoDeflate. It stands between steps, when only reads are tried.
     obstacle: Option<ArmError>,
 }
 
-impl Keeper {
-    pub fn new(namespace: ArmNamespace, settings: Option<AutoDeflate>, board: Arc<Board>) -> Self {
+impl NamespaceMonitor {
+    pub fn new(
+        namespace: ArmNamespace,
+        settings: Option<AutoDeflate>,
+        worker: Arc<WorkerState>,
+    ) -> Self {
         Self {
             namespace,
             settings,
-            board,
+            worker,
             history: History::default(),
             obstacle: None,
         }
@@ -40,7 +44,7 @@ impl Keeper {
         self.history.awaited_units().is_some()
     }
 
-    pub fn standing_trouble(&self) -> Option<&ArmError> {
+    pub fn standing_problem(&self) -> Option<&ArmError> {
         self.obstacle.as_ref()
     }
 
@@ -73,7 +77,7 @@ impl Keeper {
         let evidence = Evidence {
             namespace: &provisioned,
             minutes: &minutes,
-            own: own_load(&self.board),
+            own: own_load(&self.worker),
             changed_by_others: self.history.changed_by_others,
             changed_by_us: self.history.changed_by_us,
             now,
@@ -95,7 +99,7 @@ impl Keeper {
             }
             News::OurStep => {
                 self.obstacle = None;
-                self.board.metrics.deflated();
+                self.worker.metrics.deflated();
             }
             News::OthersStep => {}
         }
@@ -239,8 +243,8 @@ fn provisioned(description: &Description) -> Provisioned {
     }
 }
 
-fn own_load(board: &Board) -> OwnLoad {
-    let partitions = board.report().partitions;
+fn own_load(worker: &WorkerState) -> OwnLoad {
+    let partitions = worker.report().partitions;
     let ingress = partitions.iter().filter_map(|it| it.ingress);
     let (events, bytes) = ingress.fold((0.0, 0.0), |sum, it| {
         (sum.0 + it.events_per_second, sum.1 + it.bytes_per_second)
