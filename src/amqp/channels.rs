@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 use fe2o3_amqp_types::messaging::ApplicationProperties;
 use fe2o3_amqp_types::primitives::Value;
 
+use super::ending::{Ending, PATIENCE};
 use super::frame::Output;
 use super::performative::Performative;
 use super::session::Session;
-use super::{Budget, Ending, PATIENCE, Purpose, Reply};
+use super::{Budget, Purpose, Reply};
 
 /// How long an answer may take behind events, which a slow network can queue for long.
 const LONGEST_WAIT: Duration = Duration::from_secs(120);

@@ -7,12 +7,11 @@ use fe2o3_amqp_types::performatives::{ChannelMax, Close, MaxFrameSize, Open};
 use fe2o3_amqp_types::sasl::SaslInit;
 
 use super::channels::Channels;
-use super::frame::{self, AMQP_HEADER, FRAME_BYTES, Frame, SASL_HEADER};
+use super::ending::{Ending, PATIENCE};
+use super::frame::{AMQP_HEADER, FRAME_BYTES, Frame, SASL_HEADER};
 use super::performative::Performative;
-use super::{Budget, Ending};
+use super::{Budget, frame};
 
-/// How long an answer may take while no events are arriving ahead of it.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(20);
 /// We announce this, and allow twice as long, as the standard advises.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(60);
 const GOODBYE_TIMEOUT: Duration = Duration::from_secs(2);

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::LARGEST_MESSAGE;
+use super::ending::LARGEST_MESSAGE;
 
 /// What we announce. A session's window counts frames, so this is what makes it bound bytes.
 pub(super) const FRAME_BYTES: usize = 64 << 10;

@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 
+use super::Budget;
+use super::ending::{Ending, LARGEST_MESSAGE};
 use super::frame::FRAME_BYTES;
 use super::performative::Transfer;
-use super::{Budget, Ending, LARGEST_MESSAGE};
 
 /// What a waiting message takes beyond its own bytes.
 pub(super) const OVERHEAD: usize = 64;

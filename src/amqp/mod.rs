@@ -7,6 +7,7 @@ mod budget;
 mod channels;
 mod connection;
 mod descriptor;
+mod ending;
 mod frame;
 mod grant;
 mod inbox;
@@ -20,37 +21,9 @@ mod token;
 
 pub(crate) use budget::Budget;
 pub(crate) use channels::Channel;
-pub(crate) use connection::{Connection, Greeting, PATIENCE};
+pub(crate) use connection::{Connection, Greeting};
 pub(crate) use descriptor::Section;
+pub(crate) use ending::{Ending, LARGEST_MESSAGE, PATIENCE, Refusal};
 pub(crate) use reply::Reply;
 pub(crate) use session::Purpose;
 pub(crate) use token::{Cursor, Extent, Item, Token};
-
-/// Azure's largest event is 20 MB. The rest is room for what the hub adds.
-pub(crate) const LARGEST_MESSAGE: usize = 22 << 20;
-
-/// Why a session, or its whole connection, is over.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Ending {
-    Refused(Refusal),
-    /// The network or the peer failed, in these words.
-    Broken(String),
-    Unanswered,
-    /// The next message is past [`LARGEST_MESSAGE`].
-    TooLarge,
-    /// We ended it, to free the memory that it held.
-    GivenUp,
-}
-
-/// An error in the peer's own words, which may quote a token.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Refusal {
-    pub condition: String,
-    pub description: String,
-}
-
-impl Ending {
-    pub fn broken(cause: impl ToString) -> Self {
-        Self::Broken(cause.to_string())
-    }
-}

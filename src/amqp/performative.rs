@@ -1,7 +1,8 @@
 //! The fields that we act on, of each frame that a peer may send.
 
 use super::descriptor::Composite;
-use super::{Cursor, Extent, Item, Refusal, Token};
+use super::ending::Refusal;
+use super::{Cursor, Extent, Item, Token};
 
 /// The peer's words end up in messages, which have no use for more.
 const LONGEST_TEXT: usize = 2048;

@@ -1,7 +1,8 @@
 //! A node's answer to a request, in the form that management and token nodes share.
 
+use super::ending::Refusal;
 use super::performative::words;
-use super::{Cursor, Extent, Refusal, Section};
+use super::{Cursor, Extent, Section};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Reply {

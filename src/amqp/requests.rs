@@ -10,8 +10,9 @@ use fe2o3_amqp_types::messaging::{ApplicationProperties, Message, Properties};
 use fe2o3_amqp_types::performatives::Transfer;
 use fe2o3_amqp_types::primitives::Value;
 
+use super::Reply;
+use super::ending::{Ending, Refusal};
 use super::frame::{Output, encode};
-use super::{Ending, Refusal, Reply};
 
 pub(super) const SENDER: Handle = Handle(0);
 /// More than a frame's header and a transfer's fields take.

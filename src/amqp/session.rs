@@ -8,12 +8,13 @@ use fe2o3_amqp_types::messaging::{Accepted, DeliveryState, Source, Target};
 use fe2o3_amqp_types::performatives::{Attach, Begin, Detach, Disposition, End, Flow};
 use fe2o3_amqp_types::primitives::Symbol;
 
+use super::ending::{Ending, Refusal};
 use super::frame::Output;
 use super::grant::{Grant, Meter};
 use super::inbox::{Inbox, OVERHEAD};
-use super::performative::{self, Performative, Transfer};
+use super::performative::{Performative, Transfer};
 use super::requests::{Outgoing, Requests, SENDER};
-use super::{Budget, Ending, Refusal};
+use super::{Budget, performative};
 
 /// The least that a partial message is granted when its turn to finish has come.
 const FINISHING_FRAMES: u32 = 16;

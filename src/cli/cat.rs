@@ -7,7 +7,8 @@ use anyhow::Context;
 
 use super::output::{harmless, is_closed_pipe};
 use super::reading::{NO_FILES, Spinner};
-use super::{identity, on_one_thread, reading};
+use super::runtime::on_one_thread;
+use super::{identity, reading};
 use crate::archive::{Event, Scan, write_json_line};
 
 const UNWRITABLE: &str = "the output can't be written";

@@ -11,6 +11,7 @@ mod output;
 mod reading;
 mod replay;
 mod run;
+mod runtime;
 mod sandbox;
 mod signals;
 mod tuning;
@@ -79,17 +80,4 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Worker(args) => worker::run(args),
         Command::Sandbox(config) => sandbox::run(*config),
     }
-}
-
-/// One is enough for a namespace, and on several the authorisation of Microsoft's client races with
-/// itself. Heavy work goes to the blocking pool.
-fn on_one_thread(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<ExitCode> {
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .max_blocking_threads(8)
-        .enable_all()
-        .build()?;
-    let outcome = runtime.block_on(work);
-    // A hung name lookup must not hold up the exit.
-    runtime.shutdown_background();
-    outcome.map(|()| ExitCode::SUCCESS)
 }

@@ -6,8 +6,9 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use super::manifest::Manifest;
+use super::runtime::on_one_thread;
+use super::signals;
 use super::tuning::Tuning;
-use super::{on_one_thread, signals};
 use crate::capture::Until;
 use crate::fault::{Fault, Reason};
 use crate::worker;

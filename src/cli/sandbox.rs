@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use super::{on_one_thread, signals};
+use super::runtime::on_one_thread;
+use super::signals;
 use crate::sandbox::{Config, Sandbox};
 
 pub(super) fn run(config: Config) -> anyhow::Result<ExitCode> {

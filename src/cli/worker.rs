@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use super::runtime::on_one_thread;
+use super::signals;
 use super::tuning::Tuning;
-use super::{on_one_thread, signals};
 use crate::api::SecretKeyRef;
 use crate::azure::Secret;
 use crate::fault::{Fault, Reason};

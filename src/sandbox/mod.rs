@@ -2,6 +2,7 @@
 
 mod address;
 mod amqp;
+mod clock;
 mod codec;
 mod config;
 mod connections;
@@ -21,6 +22,7 @@ use anyhow::Context;
 use tokio::net::TcpListener;
 use tokio_util::sync::DropGuard;
 
+use self::clock::now_ms;
 pub(crate) use config::Config;
 use hub::NewEvent;
 use listener::Transport;
@@ -122,8 +124,4 @@ async fn bind(address: SocketAddr, flag: &str) -> anyhow::Result<(TcpListener, S
     })?;
     let address = socket.local_addr()?;
     Ok((socket, address))
-}
-
-fn now_ms() -> i64 {
-    jiff::Timestamp::now().as_millisecond()
 }

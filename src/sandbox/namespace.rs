@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
+use super::clock::now_ms;
 use super::config::Config;
 use super::connections::{Connections, Rules};
 use super::hub::{Hub, Traffic};
 use super::limits::{CallRate, Ingress, Throttle};
-use super::now_ms;
 use super::refusal::{Refusal, not_found};
 use super::token::Keys;
 

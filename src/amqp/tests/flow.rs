@@ -7,7 +7,8 @@ use fe2o3_amqp_types::performatives::Performative as Said;
 
 use super::MIB;
 use super::peer::*;
-use crate::amqp::{Channel, Ending};
+use crate::amqp::Channel;
+use crate::amqp::ending::Ending;
 
 /// Takes all that arrives until the backlogs are sent. Returns how many round trips that took.
 fn drain(peer: &mut Peer, channels: &[Channel]) -> usize {

@@ -8,8 +8,9 @@ use fe2o3_amqp_types::primitives::Value;
 
 use super::MIB;
 use super::peer::*;
+use crate::amqp::Purpose;
+use crate::amqp::ending::{Ending, PATIENCE, Refusal};
 use crate::amqp::frame::encode;
-use crate::amqp::{Ending, PATIENCE, Purpose, Refusal};
 
 fn refused(condition: &str) -> Ending {
     Ending::Refused(Refusal {

@@ -8,8 +8,9 @@ use fe2o3_amqp_types::performatives::Performative as Said;
 use fe2o3_amqp_types::primitives::{Symbol, Value};
 use serde_amqp::{described::Described, descriptor::Descriptor};
 
-use crate::amqp::frame::{self, AMQP_HEADER, FRAME_BYTES, Frame, SASL_HEADER, encode};
-use crate::amqp::{Budget, Channel, Connection, Ending, Greeting, Purpose};
+use crate::amqp::ending::Ending;
+use crate::amqp::frame::{AMQP_HEADER, FRAME_BYTES, Frame, SASL_HEADER, encode};
+use crate::amqp::{Budget, Channel, Connection, Greeting, Purpose, frame};
 
 pub const FLOW: u64 = 0x13;
 pub const DETACH: u64 = 0x16;

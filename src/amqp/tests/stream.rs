@@ -6,7 +6,7 @@ use proptest::test_runner::RngSeed;
 
 use super::MIB;
 use super::peer::*;
-use crate::amqp::{Ending, LARGEST_MESSAGE};
+use crate::amqp::ending::{Ending, LARGEST_MESSAGE};
 
 /// Which of two links a frame is for, whether more of its message follows, and its payload.
 fn frames() -> impl Strategy<Value = Vec<(u16, bool, Vec<u8>)>> {

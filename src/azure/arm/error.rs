@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::azure::{Identity, quotable};
+use crate::azure::Identity;
+use crate::azure::wording::quotable;
 use crate::fault::Fault;
 
 const UNREACHABLE: &str = "ResourceManagerUnreachable";

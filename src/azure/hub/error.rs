@@ -3,7 +3,8 @@
 use super::HubSettings;
 use super::login::{Login, Transport};
 use crate::amqp::{Ending, LARGEST_MESSAGE, Refusal};
-use crate::azure::{Access, quotable};
+use crate::azure::Access;
+use crate::azure::wording::quotable;
 use crate::capture::LinkEnd;
 use crate::fault::{Fault, Reason};
 

@@ -106,7 +106,7 @@ impl Attached {
         let settings = pool.settings.clone();
         let login = Login::new(&settings).await.map_err(LinkEnd::Fault)?;
         let lease = Arc::new(pool.lease(&login).await.map_err(LinkEnd::Fault)?);
-        let node = settings.node(&login, &format!("Partitions/{partition}"));
+        let node = login.node(&settings, &format!("Partitions/{partition}"));
         let began = Instant::now();
         (lease.authorise(&node, &login).await)
             .map_err(|ending| LinkEnd::Fault(error::of_hub(&ending, &settings, &login)))?;

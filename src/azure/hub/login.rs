@@ -179,3 +179,11 @@ fn sign(resource: &str, key_name: &str, key: &str, expiry: i64) -> String {
         escape(key_name)
     )
 }
+
+impl Login {
+    /// The address of `path` under the consumer group.
+    pub fn node(&self, settings: &HubSettings, path: &str) -> String {
+        let (host, hub, group) = (&self.host, &settings.event_hub, &settings.consumer_group);
+        format!("amqps://{host}/{hub}/ConsumerGroups/{group}/{path}")
+    }
+}

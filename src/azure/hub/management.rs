@@ -152,7 +152,7 @@ impl Management {
         let login = Login::new(settings).await?;
         let lease = self.pool.lease(&login).await?;
         let fault = |ending| error::of_hub(&ending, settings, &login);
-        let node = settings.node(&login, "$management");
+        let node = login.node(settings, "$management");
         lease.authorise(&node, &login).await.map_err(fault)?;
         let kept = old.filter(|old| old.lease.shares_connection(&lease) && !old.session.is_over());
         let session = match kept {

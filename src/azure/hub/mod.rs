@@ -12,6 +12,7 @@ mod pool;
 mod question;
 mod sender;
 mod sender_error;
+mod settings;
 mod socket;
 
 use std::sync::Arc;
@@ -20,31 +21,10 @@ use std::time::Duration;
 use async_trait::async_trait;
 
 pub(crate) use self::sender::{Sender, Sent};
-use super::Access;
 use crate::archive::PartitionState;
 use crate::capture::{HubState, Link, MemoryBudget, ReadFrom, Source};
 use crate::fault::Fault;
-
-pub(crate) struct HubSettings {
-    pub event_hub: String,
-    pub consumer_group: String,
-    pub access: Access,
-    /// AMQP inside a WebSocket, on the port of HTTPS.
-    pub web_sockets: bool,
-    /// Of the tokens that we sign with a key.
-    pub token_lifetime: Duration,
-    /// How many workers share the hub's allowance of management calls.
-    pub shards: u32,
-    pub memory_limit: u64,
-}
-
-impl HubSettings {
-    /// The address of `path` under the consumer group.
-    fn node(&self, login: &login::Login, path: &str) -> String {
-        let (host, hub, group) = (&login.host, &self.event_hub, &self.consumer_group);
-        format!("amqps://{host}/{hub}/ConsumerGroups/{group}/{path}")
-    }
-}
+pub(crate) use settings::HubSettings;
 
 pub(crate) struct EventHub {
     reader: String,

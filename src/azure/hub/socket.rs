@@ -18,7 +18,8 @@ use tokio_util::io::{CopyToBytes, SinkWriter, StreamReader};
 
 use super::login::{Login, Transport};
 use crate::amqp::Ending;
-use crate::azure::{http_client_builder, root_cause};
+use crate::azure::http::http_client_builder;
+use crate::azure::root_cause;
 
 /// TLS alone would make a system call for every few KiB.
 const READ_BYTES: usize = 64 << 10;

@@ -14,7 +14,8 @@ use reqwest::header::CONTENT_TYPE;
 use serde::Deserialize;
 
 use super::Token;
-use crate::azure::{http_client, quotable, root_cause};
+use crate::azure::wording::quotable;
+use crate::azure::{http_client, root_cause};
 use crate::fault::{Fault, Reason};
 
 /// Shorter than that of a storage call, which may be waiting for it.

@@ -15,9 +15,11 @@ use tokio_util::sync::CancellationToken;
 
 use self::screen::Screen;
 use super::manifest::Manifest;
-use super::{on_one_thread, signals};
+use super::runtime::on_one_thread;
+use super::signals;
 use crate::sandbox::{Config, Sandbox};
-use crate::worker::{self, Destination, Plan, WorkerState};
+use crate::worker;
+use crate::worker::{Destination, Plan, WorkerState};
 
 const SENDING: Duration = Duration::from_secs(27);
 const TICK: Duration = Duration::from_millis(100);

@@ -14,7 +14,8 @@ use tokio_util::sync::CancellationToken;
 
 use self::place::Place;
 use super::reading::{NO_FILES, Spinner, with_retries};
-use super::{identity, on_one_thread, reading, signals};
+use super::runtime::on_one_thread;
+use super::{identity, reading, signals};
 use crate::archive::{Event, Found, ReadError, Scan};
 use crate::azure::{Sender, Sent};
 

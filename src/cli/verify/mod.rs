@@ -12,7 +12,8 @@ use jiff::SignedDuration;
 use self::evidence::EvidenceSources;
 use self::report::Report;
 use super::reading::{Archive, NO_FILES, Spinner};
-use super::{identity, on_one_thread, output, reading};
+use super::runtime::on_one_thread;
+use super::{identity, output, reading};
 use crate::archive::audit::{Audit, Evidence, Finding, Kind, Rules};
 use crate::archive::{Found, ReadError, Scan};
 

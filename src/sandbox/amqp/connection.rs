@@ -6,17 +6,18 @@ use std::time::{Duration, Instant};
 
 use bytes::BytesMut;
 
-use super::frame::{self, Unit, violation};
+use super::frame::{Unit, violation};
 use super::incoming::Sink;
 use super::link::{Grants, Role};
 use super::links::Links;
 use super::session::Session;
+use super::settings::CONTAINER;
 use super::timers::{Lapse, Timers};
-use super::{CONTAINER, attach, handshake, requests};
-use crate::sandbox::codec::{self, Encoded, Items};
-use crate::sandbox::message;
+use super::{attach, frame, handshake, requests};
+use crate::sandbox::codec::{Encoded, Items};
 use crate::sandbox::namespace::Shared;
 use crate::sandbox::refusal::{Condition, Refusal};
+use crate::sandbox::{codec, message};
 
 const MIN_FRAME_BYTES: u32 = 512;
 

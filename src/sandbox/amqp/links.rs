@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Instant;
 
+use super::frame;
 use super::link::{Grants, Link, Role};
 use super::outgoing::{Feed, Outgoing};
 use super::session::Session;
-use super::{IDLE_CHECK, WRITE_BYTES, frame};
+use super::settings::{IDLE_CHECK, WRITE_BYTES};
 use crate::sandbox::address::Path;
 use crate::sandbox::namespace::Namespace;
 use crate::sandbox::now_ms;

@@ -11,6 +11,7 @@ mod outbox;
 mod outgoing;
 mod requests;
 mod session;
+mod settings;
 mod timers;
 
 use std::io;
@@ -24,13 +25,8 @@ use connection::Connection;
 use outbox::Outbox;
 use timers::Lapse;
 
-const CONTAINER: &str = "sandbox";
-/// How much is gathered for one write to the socket.
-const WRITE_BYTES: usize = 256 << 10;
 /// The replies that may pile up for a client that asks and never reads.
 const MAX_UNSENT_BYTES: usize = 64 << 20;
-/// How often an idle connection looks for expired tokens.
-const IDLE_CHECK: Duration = Duration::from_millis(500);
 /// How long a closed connection's client has to read the last frames.
 const LINGER: Duration = Duration::from_secs(10);
 

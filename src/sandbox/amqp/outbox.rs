@@ -4,7 +4,7 @@ use std::io;
 
 use tokio::io::{AsyncWrite, AsyncWriteExt};
 
-use super::WRITE_BYTES;
+use super::settings::WRITE_BYTES;
 
 #[derive(Default)]
 pub(super) struct Outbox {

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::CONTAINER;
+use super::settings::CONTAINER;
 use crate::sandbox::connections::Rules;
 use crate::sandbox::refusal::{Condition, Refusal};
 

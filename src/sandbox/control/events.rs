@@ -8,7 +8,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{DONE, Outcome, Sandbox};
+use super::handler::{DONE, Outcome, Sandbox};
 use crate::sandbox::codec::Items;
 use crate::sandbox::hub::{NewEvent, Series, Traffic};
 use crate::sandbox::limits::MAX_BODY_BYTES;

@@ -7,7 +7,7 @@ use axum::Json;
 use axum::extract::{Path, State};
 use serde::Deserialize;
 
-use super::{DONE, Outcome, Sandbox};
+use super::handler::{DONE, Outcome, Sandbox};
 use crate::sandbox::limits::{MAX_PARTITIONS, Throttle};
 use crate::sandbox::now_ms;
 use crate::sandbox::refusal::Condition;

@@ -2,24 +2,18 @@
 
 mod events;
 mod faults;
+mod handler;
 mod stats;
 
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::{DefaultBodyLimit, State};
-use axum::http::StatusCode;
-use axum::response::{IntoResponse, Response};
+use axum::extract::DefaultBodyLimit;
 use axum::routing::{get, post, put};
 
 use super::namespace::Shared;
-use super::refusal::Refusal;
 
 const MAX_REQUEST_BYTES: usize = 256 << 20;
-
-type Sandbox = State<Arc<Shared>>;
-type Outcome = Result<StatusCode, Refusal>;
-const DONE: Outcome = Ok(StatusCode::NO_CONTENT);
 
 pub(super) fn routes(shared: Arc<Shared>) -> Router {
     Router::new()
@@ -39,12 +33,4 @@ pub(super) fn routes(shared: Arc<Shared>) -> Router {
         .route("/stats", get(stats::stats))
         .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
         .with_state(shared)
-}
-
-impl IntoResponse for Refusal {
-    fn into_response(self) -> Response {
-        let status =
-            StatusCode::from_u16(self.condition.status()).unwrap_or(StatusCode::BAD_REQUEST);
-        (status, self.description).into_response()
-    }
 }

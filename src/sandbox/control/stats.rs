@@ -4,7 +4,7 @@ use axum::Json;
 use axum::extract::State;
 use serde_json::{Map, Value, json};
 
-use super::Sandbox;
+use super::handler::Sandbox;
 use crate::sandbox::hub::{Hub, Partition};
 
 pub(super) async fn stats(State(shared): Sandbox) -> Json<Value> {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-use super::Undecoded;
+use super::undecoded::Undecoded;
 use crate::archive::{Properties, Value};
 
 /// In one map of a record. Each takes far more memory than the two bytes that it may arrive in.

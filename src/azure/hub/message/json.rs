@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 
 use super::entries;
-use super::value::{hexadecimal, scalar};
+use super::scalar::{hexadecimal, scalar};
 use crate::amqp::{Cursor, Token};
 use crate::archive::Value;
 

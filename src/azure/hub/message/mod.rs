@@ -2,15 +2,18 @@
 
 mod entries;
 mod json;
+mod scalar;
 mod stamp;
 #[cfg(test)]
 mod tests;
+mod undecoded;
 mod value;
 
 use std::ops::Range;
 
 use self::entries::{Entries, Origin};
 use self::stamp::{ENQUEUED, OFFSET, SEQUENCE, Stamp};
+use self::undecoded::Undecoded;
 use self::value::Room;
 use crate::amqp::{Cursor, Extent, Item, Section, Token};
 use crate::archive::{Event, UNDECODED, Value};
@@ -30,9 +33,6 @@ const STANDARD_PROPERTIES: [&str; 13] = [
     "group-sequence",
     "reply-to-group-id",
 ];
-
-/// Why a sender's sections are kept as they are.
-type Undecoded = &'static str;
 
 const MALFORMED: Undecoded = "a section is not valid AMQP";
 
