@@ -1,7 +1,7 @@
 CARGO ?= cargo
 export CARGO
 
-# Azurite and the Python and Node tools are installed here, outside the source tree.
+# Azurite, the Python and Node tools and Azure's own files are installed here, outside the source tree.
 export EVENTHUB_CAPTURE_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/eventhub-capture
 VENV := $(EVENTHUB_CAPTURE_TOOLS)/venv/bin
 NODE_BIN := $(EVENTHUB_CAPTURE_TOOLS)/node/node_modules/.bin
@@ -10,7 +10,7 @@ export RUFF_CACHE_DIR := $(EVENTHUB_CAPTURE_TOOLS)/ruff-cache
 export MYPY_CACHE_DIR := $(EVENTHUB_CAPTURE_TOOLS)/mypy-cache
 
 PYTHON_CONFIG := tests/python/pyproject.toml
-PYTHON_SOURCES := $(wildcard tests/python/*.py tests/platform/*.py examples/*.py benches/*.py)
+PYTHON_SOURCES := $(wildcard tests/python/*.py tests/platform/*.py examples/*.py benches/*.py scripts/*.py)
 SHELL_SOURCES := .ci/run $(wildcard scripts/*.sh)
 
 # The end-to-end tests mostly wait, so more of them run at once than there are cores.

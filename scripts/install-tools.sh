@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what the tests and linters need, outside the source tree, unless it is there already.
-# Needs Node.js with npm, and Python 3.11 or newer.
+# Needs Node.js with npm, and Python 3.11 or newer. fetch_azure_files.py says how to do without GitHub.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -41,3 +41,5 @@ if ! cmp -s "$tools/node/installed" "$node_project/package-lock.json"; then
 fi
 # Node and tsc look for a module's packages only in the folders above it.
 ln -sfn "$(cd "$tools/node" && pwd)/node_modules" "$node_project/node_modules"
+
+"$tools/venv/bin/python" scripts/fetch_azure_files.py tests/azure-files.tsv "$tools/capture-files"

@@ -23,8 +23,7 @@ jobs:
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
       - uses: mamba-org/setup-micromamba@v2
       - run: make lint test-platform
-      # Some tests read files that Azure wrote. The repository has none, and under CI that would fail.
-      - run: env -u CI make test-unit test-worker
+      - run: make test-unit test-worker
 
   cluster:
     runs-on: ubuntu-24.04

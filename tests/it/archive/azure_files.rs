@@ -1,7 +1,5 @@
 //! Files that Azure's Capture wrote, sent through the sandbox and archived again.
 
-use std::path::{Path, PathBuf};
-
 use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
@@ -9,30 +7,19 @@ use serde_json::{Value, json};
 
 use crate::support::amqp::{APPLICATION_PROPERTIES, DATA, fixed, map, section, string};
 use crate::support::archive::{Archive, File, Record};
+use crate::support::azure_files;
 use crate::support::rig::{Rig, now_ms};
-use crate::support::skip;
 
 const ENQUEUED_TIME: &str = "x-opt-enqueued-time";
 
-/// The samples belong to others, so they are kept beside the project.
-fn samples() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/capture-files")
-}
-
+/// For a test that `sample` has let go on.
 pub fn sample_bytes(name: &str) -> Vec<u8> {
-    std::fs::read(samples().join(name)).unwrap()
+    std::fs::read(azure_files::folder().unwrap().join(name)).unwrap()
 }
 
 pub fn sample(name: &str) -> Option<File> {
-    let folder = samples();
-    if !folder.is_dir() {
-        skip(
-            &format!("the comparison with Azure's {name}"),
-            &format!("{} is absent", folder.display()),
-        );
-        return None;
-    }
-    Some(Archive::at(&folder.join(name)).files.remove(0))
+    let file = azure_files::folder()?.join(name);
+    Some(Archive::at(&file).files.remove(0))
 }
 
 /// Files from before 2022 lack the enqueued time in milliseconds, which we always write.

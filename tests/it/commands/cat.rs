@@ -1,7 +1,7 @@
 use std::process::Stdio;
 
 use super::*;
-use crate::support::skip;
+use crate::support::azure_files;
 
 #[test]
 fn a_span_and_a_partition_are_cut_out_without_reading_other_files() {
@@ -63,10 +63,10 @@ fn a_burst_is_followed_into_files_that_are_named_after_it() {
 
 #[test]
 fn azures_own_files_are_printed_and_verified() {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/capture-files");
-    if !std::path::Path::new(folder).exists() {
-        return skip("reading Azure's files", &format!("{folder} is absent"));
-    }
+    let Some(folder) = azure_files::folder() else {
+        return;
+    };
+    let folder = folder.to_str().unwrap();
     assert_eq!(events_of(&mut command(&["cat", folder])).len(), 700);
     let file = format!("{folder}/usql-app-properties.avro");
     let report = command(&["verify", &file]).succeeds().stdout();

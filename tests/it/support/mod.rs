@@ -2,6 +2,7 @@
 
 pub mod amqp;
 pub mod archive;
+pub mod azure_files;
 pub mod azurite;
 pub mod container;
 pub mod http;
