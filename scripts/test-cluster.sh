@@ -5,11 +5,14 @@
 # To use a disposable cluster of your own instead, with kubectl and helm on PATH. The tests label
 # its nodes, install the chart and leave it there:
 #
-#   make image-dev && kind create cluster --kubeconfig /tmp/kind.yaml
-#   kind load image-archive target/image.tar
+#   export TEST_CLUSTER_HOG_IMAGE=localhost/hog:1
+#   make image-dev && scripts/build-hog-image.sh $TEST_CLUSTER_HOG_IMAGE
+#   kind create cluster --kubeconfig /tmp/kind.yaml
+#   kind load image-archive target/image.tar && kind load image-archive target/hog.tar
 #   TEST_CLUSTER_KUBECONFIG=/tmp/kind.yaml TEST_CLUSTER_HOST=172.18.0.1 make test-cluster
 #
-# TEST_CLUSTER_HOST is an address of this machine that pods can reach.
+# TEST_CLUSTER_HOST is an address of this machine that pods can reach. The cluster must enforce
+# NetworkPolicy, as kind does from 0.24 on.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
