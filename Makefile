@@ -10,7 +10,8 @@ export RUFF_CACHE_DIR := $(EVENTHUB_CAPTURE_TOOLS)/ruff-cache
 export MYPY_CACHE_DIR := $(EVENTHUB_CAPTURE_TOOLS)/mypy-cache
 
 PYTHON_CONFIG := tests/python/pyproject.toml
-PYTHON_SOURCES := $(wildcard tests/python/*.py tests/platform/*.py examples/*.py benches/*.py scripts/*.py)
+PYTHON_SOURCES := $(wildcard tests/python/*.py tests/platform/*.py examples/*.py benches/*.py scripts/*.py \
+	tests/released/*/record/*.py)
 SHELL_SOURCES := .ci/run $(wildcard scripts/*.sh)
 
 # The end-to-end tests mostly wait, so more of them run at once than there are cores.

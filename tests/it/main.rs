@@ -11,6 +11,7 @@ mod generated;
 mod input;
 mod peers;
 mod pod;
+mod released;
 mod sandbox;
 mod support;
 mod switching;

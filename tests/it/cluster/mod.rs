@@ -8,6 +8,7 @@ mod capture;
 mod children;
 mod lifecycle;
 mod pod_trouble;
+mod released;
 mod scaling;
 mod validation;
 mod worker_trouble;

@@ -12,7 +12,10 @@ const SOURCES: &str = include_str!("../../azure-files.tsv");
 pub fn folder() -> Option<PathBuf> {
     let named = std::env::var_os(OWN_FOLDER).filter(|path| !path.is_empty());
     let folder = named.map_or_else(|| tools_dir().join("capture-files"), PathBuf::from);
-    let names = SOURCES.lines().skip(1).flat_map(|row| row.split('\t').next());
+    let names = SOURCES
+        .lines()
+        .skip(1)
+        .flat_map(|row| row.split('\t').next());
     let mut files = names.map(|name| folder.join(name));
     let Some(absent) = files.find(|file| !file.is_file()) else {
         return Some(folder);

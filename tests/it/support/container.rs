@@ -73,10 +73,21 @@ impl Container {
     }
 
     pub fn put(&self, blob: &str, content: &[u8]) {
-        let request = self.request(Method::PUT, &format!("/{blob}?"));
-        let request = request.header("x-ms-blob-type", "BlockBlob");
         // So that the audit doesn't ask it for the metadata that our own files have.
-        let request = request.header("x-ms-meta-planted", "true");
+        self.put_with(blob, content, [("x-ms-meta-planted".into(), "true")]);
+    }
+
+    pub fn put_with<'a>(
+        &self,
+        blob: &str,
+        content: &[u8],
+        headers: impl IntoIterator<Item = (String, &'a str)>,
+    ) {
+        let mut request = self.request(Method::PUT, &format!("/{blob}?"));
+        for (name, value) in headers {
+            request = request.header(name, value);
+        }
+        let request = request.header("x-ms-blob-type", "BlockBlob");
         let request = request.header("content-length", content.len());
         send(request.body(content.to_vec())).ok();
     }

@@ -5,6 +5,7 @@ pub mod archive;
 pub mod azure_files;
 pub mod azurite;
 pub mod container;
+pub mod endpoint;
 pub mod http;
 pub mod link_proxy;
 pub mod listener;

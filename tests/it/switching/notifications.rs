@@ -1,96 +1,16 @@
 //! `spec.notification`.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex};
+use std::collections::BTreeSet;
 
-use axum::extract::State;
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::StatusCode;
 use serde_json::{Value, json};
 
-use crate::support::python;
+use crate::support::endpoint::{Endpoint, URL_SECRET};
 use crate::support::rig::{Rig, now_ms};
 use crate::support::wait::wait_until;
 use crate::support::worker::{Worker, partition};
 
 const KEY: &str = "endpoint-key-1f2e";
-const URL_SECRET: &str = "code-9c4d";
-
-#[derive(Default)]
-struct Inbox {
-    refusal: Option<StatusCode>,
-    /// Refused ones too, with whether each was accepted.
-    posts: Vec<(HeaderMap, String, bool)>,
-}
-
-struct Endpoint {
-    url: String,
-    inbox: Arc<Mutex<Inbox>>,
-    _runtime: tokio::runtime::Runtime,
-}
-
-impl Endpoint {
-    fn start(refusal: Option<StatusCode>) -> Self {
-        let runtime = tokio::runtime::Builder::new_multi_thread()
-            .worker_threads(1)
-            .enable_all()
-            .build()
-            .unwrap();
-        let listener = runtime
-            .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
-            .unwrap();
-        let url = format!(
-            "http://{}/api/events?code={URL_SECRET}",
-            listener.local_addr().unwrap()
-        );
-        let inbox = Arc::new(Mutex::new(Inbox {
-            refusal,
-            ..Inbox::default()
-        }));
-        let receive =
-            async |State(inbox): State<Arc<Mutex<Inbox>>>, headers: HeaderMap, body: String| {
-                let mut inbox = inbox.lock().unwrap();
-                let refusal = inbox.refusal;
-                inbox.posts.push((headers, body, refusal.is_none()));
-                refusal.unwrap_or(StatusCode::OK)
-            };
-        let routes = axum::Router::new()
-            .route("/api/events", axum::routing::post(receive))
-            .with_state(inbox.clone());
-        runtime.spawn(axum::serve(listener, routes).into_future());
-        Self {
-            url,
-            inbox,
-            _runtime: runtime,
-        }
-    }
-
-    /// As Microsoft's SDK parses them, by their IDs. Two with one ID must be the same.
-    fn events(&self, schema: &str, accepted_only: bool) -> BTreeMap<String, Value> {
-        let inbox = self.inbox.lock().unwrap();
-        let bodies = inbox
-            .posts
-            .iter()
-            .filter(|(_, _, accepted)| *accepted || !accepted_only)
-            .map(|(_, body, _)| body.as_str());
-        let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, bodies.collect::<Vec<_>>().join("\n")).unwrap();
-        drop(inbox);
-        let parsed = python::spawn(
-            "parse_notifications.py",
-            &[schema, file.path().to_str().unwrap()],
-        )
-        .succeeds()
-        .stdout();
-        let mut events = BTreeMap::new();
-        for event in serde_json::from_str::<Vec<Value>>(&parsed).unwrap() {
-            let known = events
-                .entry(event["id"].as_str().unwrap().to_owned())
-                .or_insert(event.clone());
-            assert_eq!(*known, event);
-        }
-        events
-    }
-}
 
 fn manifest_with_key(rig: &mut Rig, endpoint: &Endpoint) -> String {
     rig.set("notification.url", endpoint.url.clone());

@@ -1,0 +1,31 @@
+# A capture that needs no Secret, and so can be kept in Git whole. docs/install.md creates the
+# identity. Pruning it deletes no data, and applying it again resumes.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: telemetry
+  labels:
+    pod-security.kubernetes.io/enforce: restricted
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: capture
+  namespace: telemetry
+  annotations:
+    azure.workload.identity/client-id: 00000000-0000-0000-0000-000000000000
+---
+apiVersion: eventhubcapture.dev/v1alpha1
+kind: EventHubCapture
+metadata:
+  name: telemetry
+  namespace: telemetry
+spec:
+  serviceAccountName: capture
+  source:
+    namespace: mynamespace
+    eventHub: telemetry
+    consumerGroup: capture
+  destination:
+    storageAccount: mystorageaccount
+    blobContainer: archive
