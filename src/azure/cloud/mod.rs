@@ -156,13 +156,8 @@ impl Cloud {
         }
         let zoned = (self.storage.host == KNOWN[0][3]).then_some(ZONED_STORAGE);
         let mut suffixes = zoned.into_iter().chain([self.storage.host.as_str()]);
-        // A Data Lake account answers Blob calls at its `blob` host.
         let blob_host = suffixes.find_map(|suffix| {
-            let service = host.strip_suffix(suffix)?;
-            let account = service
-                .strip_suffix(".blob.")
-                .or(service.strip_suffix(".dfs."))?;
-            Some(format!("{account}.blob.{suffix}"))
+            Some(blob_host(host, suffix)).filter(|it| it.ends_with(&format!(".blob.{suffix}")))
         })?;
         path.is_empty().then(|| self.storage_origin(&blob_host))
     }
@@ -171,6 +166,11 @@ impl Cloud {
         let port = self.storage.port.map(|port| format!(":{port}"));
         format!("https://{host}{}", port.unwrap_or_default())
     }
+}
+
+/// A Data Lake account answers Blob calls at its `blob` host. `suffix` is what follows `dfs`.
+pub(super) fn blob_host(host: &str, suffix: &str) -> String {
+    host.replacen(&format!(".dfs.{suffix}"), &format!(".blob.{suffix}"), 1)
 }
 
 impl Address {

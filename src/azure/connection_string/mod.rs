@@ -9,6 +9,8 @@ use std::collections::BTreeMap;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use url::Url;
 
+use super::cloud::blob_host;
+
 const EMULATOR_ACCOUNT: &str = "devstoreaccount1";
 /// Published by Microsoft, and the same in every Azurite.
 const EMULATOR_KEY: &str =
@@ -232,15 +234,12 @@ impl StorageConnection {
     }
 }
 
-/// Only what is safe to show. A Data Lake account answers Blob calls at its `blob` host.
+/// Only what is safe to show.
 fn blob_endpoint(text: &str) -> Option<String> {
     let url = Url::parse(text)
         .ok()
         .filter(|url| matches!(url.scheme(), "http" | "https"))?;
-    let origin = url
-        .origin()
-        .ascii_serialization()
-        .replacen(".dfs.core.", ".blob.core.", 1);
+    let origin = blob_host(&url.origin().ascii_serialization(), "core.");
     let path = url.path().trim_end_matches('/');
     (!format!("{origin}{path}").contains('=')).then(|| origin + path)
 }
