@@ -55,6 +55,7 @@ test-unit: tools
 	$(CARGO) test --locked --lib
 
 test-worker: tools
+	$(CARGO) test --locked --lib -- --ignored azurite_
 	$(CARGO) test --locked --test it -- --skip cluster:: --test-threads $(TEST_THREADS)
 
 test-platform: tools

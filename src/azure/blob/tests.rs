@@ -28,12 +28,14 @@ async fn store_on(server: &azurite::Azurite, container: &str) -> BlobStore {
 }
 
 #[tokio::test]
+#[ignore = "needs Azurite: make test-worker runs it"]
 async fn azurite_conforms() {
     let server = azurite::Azurite::shared();
     conformance::check(&store_on(&server, "archive").await).await;
 }
 
 #[tokio::test]
+#[ignore = "needs Azurite: make test-worker runs it"]
 async fn azurite_lists_files_and_folders_and_reads_in_chunks() {
     let server = azurite::Azurite::shared();
     let store = store_on(&server, "reading").await;
