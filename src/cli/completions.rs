@@ -2,17 +2,15 @@
 
 use std::process::ExitCode;
 
-use clap::CommandFactory;
-
 #[derive(clap::Args)]
 pub(super) struct Args {
     #[arg(ignore_case = true)]
     shell: clap_complete::Shell,
 }
 
-pub(super) fn run(args: &Args) -> anyhow::Result<ExitCode> {
+pub(super) fn run(args: &Args, mut command: clap::Command) -> anyhow::Result<ExitCode> {
     // Into memory, as the generator panics on a closed pipe.
-    let (mut command, mut script) = (super::Cli::command(), Vec::new());
+    let mut script = Vec::new();
     clap_complete::generate(
         args.shell,
         &mut command,

@@ -20,7 +20,7 @@ mod worker;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Archives Azure Event Hubs to Blob Storage exactly once, in the format of Azure's Capture.
 #[derive(Parser)]
@@ -76,7 +76,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Cat(args) => cat::run(args),
         Command::Verify(args) => Ok(verify::run(args)),
         Command::Replay(args) => replay::run(args),
-        Command::Completions(args) => completions::run(&args),
+        Command::Completions(args) => completions::run(&args, Cli::command()),
         Command::Worker(args) => worker::run(args),
         Command::Sandbox(config) => sandbox::run(*config),
     }

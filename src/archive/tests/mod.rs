@@ -101,7 +101,11 @@ fn decode_checked(name: &str, file: &[u8], md5: Option<[u8; 16]>) -> Result<Vec<
 
 /// `scripts/install-tools.sh` fetches these. `None` is a skip, which fails in CI.
 pub(super) fn written_by_azure(name: &str) -> Option<Vec<u8>> {
-    let variable = |name| std::env::var_os(name).map(PathBuf::from);
+    let variable = |name| {
+        std::env::var_os(name)
+            .filter(|it| !it.is_empty())
+            .map(PathBuf::from)
+    };
     let cache = variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
     let tools =
         variable("EVENTHUB_CAPTURE_TOOLS").or_else(|| Some(cache?.join("eventhub-capture")));
