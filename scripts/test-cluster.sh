@@ -38,7 +38,8 @@ scripts/build-image.sh dev
 trap 'scripts/local-cluster.sh down' EXIT
 scripts/local-cluster.sh up
 scripts/local-cluster.sh load-image target/image.tar
-scripts/local-cluster.sh load-busybox localhost/hog:1 "tail /dev/zero"
+# It waits first: containerd can miss that a container ran out of memory as soon as it started.
+scripts/local-cluster.sh load-busybox localhost/hog:1 "sh -c '/busybox sleep 2; exec /busybox tail /dev/zero'"
 export TEST_CLUSTER_HOG_IMAGE=localhost/hog:1
 TEST_CLUSTER_KUBECONFIG=$(scripts/local-cluster.sh exec printenv KUBECONFIG)
 export TEST_CLUSTER_KUBECONFIG TEST_CLUSTER_HOST=10.244.0.1 TEST_CLUSTER_BRIDGE=cni0

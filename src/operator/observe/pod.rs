@@ -11,6 +11,8 @@ use crate::operator::labels::{CONTAINER, REVISION, SHARD, SHARDS};
 
 /// After this the kubelet, too, forgets a container's earlier crashes.
 const LONG_RUN: SignedDuration = SignedDuration::from_mins(10);
+/// 128 + SIGKILL.
+const KILLED_EXIT_CODE: i32 = 137;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct WorkerPod {
@@ -36,7 +38,11 @@ pub(crate) struct WorkerPod {
 pub(crate) enum PodFault {
     Unschedulable(String),
     ImagePull(String),
-    OutOfMemory { at: Timestamp },
+    OutOfMemory {
+        at: Timestamp,
+    },
+    /// By SIGKILL, again and again, with no cause given. containerd can miss that memory ran out.
+    Killed,
     Crashed(String),
 }
 
@@ -147,7 +153,10 @@ fn container_fault(container: &ContainerStatus, image: &str) -> Option<PodFault>
             Some(PodFault::Crashed(format!("{waiting_for}: {detail}")))
         }
         Some(exit) if container.started != Some(true) && is_repeated(exit, container) => {
-            Some(PodFault::Crashed(format!("exit code {}", exit.exit_code)))
+            Some(match exit.exit_code {
+                KILLED_EXIT_CODE => PodFault::Killed,
+                code => PodFault::Crashed(format!("exit code {code}")),
+            })
         }
         _ => None,
     }
@@ -198,7 +207,7 @@ mod tests {
         );
         assert_eq!(
             after(waiting("CrashLoopBackOff"), exit("Error")),
-            Some(PodFault::Crashed("exit code 137".into()))
+            Some(PodFault::Killed)
         );
         assert_eq!(
             fault(

@@ -175,6 +175,19 @@ fn running_out_of_memory_is_remembered_for_a_while() {
 }
 
 #[test]
+fn a_kill_without_a_cause_suggests_memory_but_is_not_called_out_of_memory() {
+    let mut world = World::new(json!({}));
+    world.add_pod(0, 1).fault = Some(PodFault::Killed);
+    let status = world.status_at(0, 1);
+    assert_eq!(summary(&status), "Stalled: WorkerCrashing");
+    let message = &status.conditions[0].message;
+    assert!(
+        message.contains("killed") && message.contains("spec.workers.resources.limits.memory"),
+        "{message}"
+    );
+}
+
+#[test]
 fn a_ready_pod_that_has_yet_to_be_asked_does_not_count() {
     let mut world = World::running(json!({}), 2);
     world.reports.remove("pod-1");

@@ -93,6 +93,14 @@ fn of_pod(facts: &Facts, pod: &WorkerPod) -> Option<Trouble> {
                 ),
             )
         }
+        Some(PodFault::Killed) => trouble(
+            "WorkerCrashing",
+            true,
+            format!(
+                "Pod {name} keeps being killed (exit code 137), and Kubernetes gives no cause. The likely one is memory: raise spec.workers.resources.limits.memory. \
+                 A failed probe would show in: kubectl describe pod {name}"
+            ),
+        ),
         Some(PodFault::Crashed(why)) => trouble(
             "WorkerCrashing",
             true,
