@@ -15,6 +15,9 @@ use crate::api::{EventHubCaptureStatus, WorkersStatus};
 use crate::protocol::{Ingress, PartitionReport, Report};
 use crate::throughput::scale_workers;
 
+/// Fixed, since it is a label of the pods and so a part of their revision.
+const OPERATOR_VERSION: &str = "0.1.0";
+
 /// Seconds after the resource's creation.
 pub(super) fn at(second: i64) -> Timestamp {
     Timestamp::from_second(1_800_000_000 + second).unwrap()
@@ -100,7 +103,14 @@ impl World {
     pub(super) fn children(&self, target: u32) -> Children {
         match self.snapshot.capture.spec.as_ref().unwrap() {
             spec if spec.suspend => Children::default(),
-            spec => build(&self.settings, spec, &self.snapshot, &self.reports, target),
+            spec => build(
+                &self.settings,
+                OPERATOR_VERSION,
+                spec,
+                &self.snapshot,
+                &self.reports,
+                target,
+            ),
         }
     }
 

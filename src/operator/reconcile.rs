@@ -87,6 +87,7 @@ impl State {
             let workers = scale_workers(spec, &before, load, now);
             let children = build(
                 &subject.context.settings,
+                env!("CARGO_PKG_VERSION"),
                 spec,
                 snapshot,
                 reports,

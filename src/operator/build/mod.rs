@@ -58,6 +58,7 @@ impl Children {
 
 pub(super) fn build(
     settings: &WorkerSettings,
+    operator_version: &str,
     spec: &EventHubCaptureSpec,
     snapshot: &Snapshot,
     reports: &Reports,
@@ -74,7 +75,7 @@ pub(super) fn build(
 
     let shard = |index: u32| {
         let count = rollout.shard_count(index);
-        let mut labels = labels(capture);
+        let mut labels = labels(capture, operator_version);
         labels.extend([
             (SHARD.into(), index.to_string()),
             (SHARDS.into(), count.to_string()),
@@ -117,18 +118,23 @@ pub(super) fn build(
     let keep = rollout.keeps_old_shards();
     let config_map = json!({"apiVersion": "v1", "kind": "ConfigMap", "data": files});
     Children {
-        config_map: Some(manifest(capture, config_name, &labels(capture), config_map)),
+        config_map: Some(manifest(
+            capture,
+            config_name,
+            &labels(capture, operator_version),
+            config_map,
+        )),
         shards,
         surplus: surplus.filter(|_| keep).map(|it| it.name.clone()).collect(),
     }
 }
 
-fn labels(capture: &Capture) -> BTreeMap<String, String> {
+fn labels(capture: &Capture, operator_version: &str) -> BTreeMap<String, String> {
     let labels = [
         ("app.kubernetes.io/name", MANAGER),
         ("app.kubernetes.io/instance", &capture.key.name),
         ("app.kubernetes.io/component", "worker"),
-        ("app.kubernetes.io/version", env!("CARGO_PKG_VERSION")),
+        ("app.kubernetes.io/version", operator_version),
         ("app.kubernetes.io/part-of", MANAGER),
         (MANAGED_BY, MANAGER),
         (CAPTURE, &capture.key.name),

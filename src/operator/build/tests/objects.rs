@@ -120,3 +120,19 @@ fn a_new_ca_bundle_restarts_the_workers() {
     };
     assert_ne!(with_bundle("one"), with_bundle("two"));
 }
+
+#[test]
+fn the_deployment_keeps_or_drops_an_outdated_pod_as_the_rollout_says() {
+    let pace = |world: &World, target| {
+        let spec = &json!(world.children(target).shards[0].deployment.object)["spec"];
+        let unavailable = &spec["strategy"]["rollingUpdate"]["maxUnavailable"];
+        json!([unavailable, spec["minReadySeconds"]])
+    };
+    let mut world = World::running(json!({}), 3);
+    assert_eq!(pace(&world, 3), json!([0, 0]));
+    assert_eq!(pace(&world, 2), json!([0, i32::MAX - 1]));
+    world.edit(json!({"intervalInSeconds": 60}));
+    world.start_pod(0, 3);
+    (world.snapshot.pods[0].ready, world.snapshot.pods[3].ready) = (false, false);
+    assert_eq!(pace(&world, 3), json!([1, 0]));
+}
