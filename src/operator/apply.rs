@@ -6,9 +6,9 @@ use std::fmt::Debug;
 use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
 use k8s_openapi::NamespaceResourceScope;
 use k8s_openapi::api::apps::v1::Deployment;
-use k8s_openapi::api::core::v1::ConfigMap;
 use kube::api::{DeleteParams, ObjectMeta, Patch, PatchParams};
 use kube::{Api, Resource};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::time::{Instant, timeout};
 use tracing::{debug, warn};
@@ -96,11 +96,10 @@ impl Applier {
         children: &Children,
     ) -> Result<(), ApplyFailure> {
         if let Some(config) = &children.config_map {
-            self.ensure::<ConfigMap>(subject, config, &snapshot.config_maps)
-                .await?;
+            self.ensure(subject, config, &snapshot.config_maps).await?;
         }
         for shard in &children.shards {
-            self.ensure::<Deployment>(subject, &shard.deployment, &snapshot.deployments)
+            self.ensure(subject, &shard.deployment, &snapshot.deployments)
                 .await?;
         }
         for surplus in snapshot
@@ -129,13 +128,14 @@ impl Applier {
     async fn ensure<K>(
         &mut self,
         subject: &Subject,
-        manifest: &Manifest,
+        manifest: &Manifest<K>,
         seen: &[Child],
     ) -> Result<(), ApplyFailure>
     where
         K: Resource<Scope = NamespaceResourceScope, DynamicType = ()>
             + Clone
             + Debug
+            + Serialize
             + DeserializeOwned,
     {
         let Manifest {

@@ -16,15 +16,15 @@ pub(super) fn files(
     settings: &WorkerSettings,
     spec: &EventHubCaptureSpec,
     capture: &Capture,
-) -> BTreeMap<&'static str, String> {
+) -> BTreeMap<String, String> {
     let config = WorkerConfig {
         name: capture.key.name.clone(),
         creation_time: Some(capture.created),
         spec: for_workers(spec.clone()),
     };
-    let mut files = BTreeMap::from([(CONFIG_FILE, format!("{:#}\n", json!(config)))]);
+    let mut files = BTreeMap::from([(CONFIG_FILE.into(), format!("{:#}\n", json!(config)))]);
     if !settings.extra_ca_bundle.is_empty() {
-        files.insert(CA_FILE, settings.extra_ca_bundle.clone());
+        files.insert(CA_FILE.into(), settings.extra_ca_bundle.clone());
     }
     files
 }

@@ -9,8 +9,16 @@ mod tests;
 
 use std::collections::BTreeMap;
 
-use kube::Resource;
-use serde_json::{Value, json};
+use k8s_openapi::api::apps::v1::{
+    Deployment, DeploymentSpec, DeploymentStrategy, RollingUpdateDeployment,
+};
+use k8s_openapi::api::core::v1::{ConfigMap, PodTemplateSpec};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, OwnerReference};
+use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+use kube::api::ObjectMeta;
+use kube::{Resource, ResourceExt};
+use serde::Serialize;
+use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::WorkerSettings;
@@ -26,7 +34,7 @@ const NEVER: i32 = i32::MAX;
 /// The default is no workers at all.
 #[derive(Debug, Default)]
 pub(super) struct Children {
-    pub config_map: Option<Manifest>,
+    pub config_map: Option<Manifest<ConfigMap>>,
     pub shards: Vec<Shard>,
     /// Deployments beyond `shards` that are still capturing.
     surplus: Vec<String>,
@@ -34,16 +42,26 @@ pub(super) struct Children {
 
 #[derive(Debug)]
 pub(super) struct Shard {
-    pub deployment: Manifest,
+    pub deployment: Manifest<Deployment>,
     /// What an up-to-date pod is annotated with.
     pub revision: String,
 }
 
 #[derive(Debug)]
-pub(super) struct Manifest {
+pub(super) struct Manifest<T> {
     pub name: String,
-    pub object: Value,
+    pub object: T,
     pub digest: String,
+}
+
+impl<T: Resource + Serialize> Manifest<T> {
+    pub(super) fn new(object: T) -> Self {
+        Self {
+            name: object.name_any(),
+            digest: digest(&object),
+            object,
+        }
+    }
 }
 
 impl Children {
@@ -82,30 +100,20 @@ pub(super) fn build(
         ]);
         let mut template = pod::template(settings, spec, &config_name, &labels, index, count);
         // A worker reads its files once, so a change in them must replace it.
-        let revision = digest(&json!([template, files]));
-        template["metadata"]["annotations"][REVISION] = revision.as_str().into();
-        let (unavailable, ready_seconds) = match rollout.predecessor(index, &revision) {
-            Predecessor::GoesWhenReplaced => (0, 0),
-            Predecessor::Stays => (0, NEVER - 1),
-            Predecessor::GoesNow => (1, 0),
-        };
-        let deployment = json!({
-            "apiVersion": "apps/v1",
-            "kind": "Deployment",
-            "spec": {
-                "replicas": 1,
-                "paused": false,
-                "minReadySeconds": ready_seconds,
-                "progressDeadlineSeconds": NEVER,
-                "revisionHistoryLimit": 1,
-                "selector": {"matchLabels": {CAPTURE: capture.key.name, SHARD: index.to_string()}},
-                "strategy": {"type": "RollingUpdate", "rollingUpdate": {"maxSurge": 1, "maxUnavailable": unavailable}},
-                "template": template,
-            },
-        });
+        let revision = digest(&(&template, &files));
+        let annotations = &mut template.metadata.get_or_insert_default().annotations;
+        annotations
+            .get_or_insert_default()
+            .insert(REVISION.into(), revision.clone());
+        let predecessor = rollout.predecessor(index, &revision);
         let name = format!("{}-worker-{index}", capture.key.name);
+        let deployment = Deployment {
+            metadata: metadata(capture, name, labels),
+            spec: Some(deployment_spec(capture, index, predecessor, template)),
+            status: None,
+        };
         Shard {
-            deployment: manifest(capture, name, &labels, deployment),
+            deployment: Manifest::new(deployment),
             revision,
         }
     };
@@ -116,16 +124,50 @@ pub(super) fn build(
         .iter()
         .filter(|it| it.shard.is_some_and(|shard| shard >= target));
     let keep = rollout.keeps_old_shards();
-    let config_map = json!({"apiVersion": "v1", "kind": "ConfigMap", "data": files});
+    let config_map = ConfigMap {
+        metadata: metadata(capture, config_name, labels(capture, operator_version)),
+        data: Some(files),
+        ..Default::default()
+    };
     Children {
-        config_map: Some(manifest(
-            capture,
-            config_name,
-            &labels(capture, operator_version),
-            config_map,
-        )),
+        config_map: Some(Manifest::new(config_map)),
         shards,
         surplus: surplus.filter(|_| keep).map(|it| it.name.clone()).collect(),
+    }
+}
+
+fn deployment_spec(
+    capture: &Capture,
+    shard: u32,
+    predecessor: Predecessor,
+    template: PodTemplateSpec,
+) -> DeploymentSpec {
+    let (unavailable, ready_seconds) = match predecessor {
+        Predecessor::GoesWhenReplaced => (0, 0),
+        Predecessor::Stays => (0, NEVER - 1),
+        Predecessor::GoesNow => (1, 0),
+    };
+    DeploymentSpec {
+        replicas: Some(1),
+        paused: Some(false),
+        min_ready_seconds: Some(ready_seconds),
+        progress_deadline_seconds: Some(NEVER),
+        revision_history_limit: Some(1),
+        selector: LabelSelector {
+            match_labels: Some(BTreeMap::from([
+                (CAPTURE.into(), capture.key.name.clone()),
+                (SHARD.into(), shard.to_string()),
+            ])),
+            match_expressions: None,
+        },
+        strategy: Some(DeploymentStrategy {
+            type_: Some("RollingUpdate".into()),
+            rolling_update: Some(RollingUpdateDeployment {
+                max_surge: Some(IntOrString::Int(1)),
+                max_unavailable: Some(IntOrString::Int(unavailable)),
+            }),
+        }),
+        template,
     }
 }
 
@@ -145,30 +187,23 @@ fn labels(capture: &Capture, operator_version: &str) -> BTreeMap<String, String>
         .collect()
 }
 
-fn manifest(
-    capture: &Capture,
-    name: String,
-    labels: &BTreeMap<String, String>,
-    mut object: Value,
-) -> Manifest {
-    object["metadata"] = json!({
-        "name": name,
-        "labels": labels,
-        "ownerReferences": [{
-            "apiVersion": EventHubCapture::api_version(&()),
-            "kind": EventHubCapture::kind(&()),
-            "name": capture.key.name,
-            "uid": capture.uid,
-            "controller": true,
-        }],
-    });
-    Manifest {
-        name,
-        digest: digest(&object),
-        object,
+fn metadata(capture: &Capture, name: String, labels: BTreeMap<String, String>) -> ObjectMeta {
+    ObjectMeta {
+        name: Some(name),
+        labels: Some(labels),
+        owner_references: Some(vec![OwnerReference {
+            api_version: EventHubCapture::api_version(&()).into(),
+            kind: EventHubCapture::kind(&()).into(),
+            name: capture.key.name.clone(),
+            uid: capture.uid.clone(),
+            controller: Some(true),
+            block_owner_deletion: None,
+        }]),
+        ..Default::default()
     }
 }
 
-fn digest(value: &Value) -> String {
-    format!("{:.16x}", Sha256::digest(value.to_string()))
+/// Of the JSON with its keys sorted, so that the order of a type's fields doesn't count.
+pub(super) fn digest(value: &impl Serialize) -> String {
+    format!("{:.16x}", Sha256::digest(json!(value).to_string()))
 }

@@ -44,7 +44,8 @@ fn the_chart_selects_workers_by_labels_that_they_have() {
     let selector: BTreeMap<String, String> =
         serde_saphyr::from_str(rest.split_once("{{").unwrap().0).unwrap();
     let children = World::new(json!({})).children(1);
-    let labels = &children.shards[0].deployment.object["spec"]["template"]["metadata"]["labels"];
+    let deployment = json!(children.shards[0].deployment.object);
+    let labels = &deployment["spec"]["template"]["metadata"]["labels"];
     for (name, value) in selector {
         assert_eq!(labels[&name], value, "{name}");
     }

@@ -1,4 +1,3 @@
-use k8s_openapi::api::apps::v1::Deployment;
 use serde_json::{Value, json};
 
 use crate::operator::fixtures::World;
@@ -6,11 +5,7 @@ use crate::protocol::WorkerConfig;
 
 fn template(world: &World) -> Value {
     let deployment = world.children(1).shards.remove(0).deployment.object;
-    let mut unknown = Vec::new();
-    let _: Deployment =
-        serde_ignored::deserialize(&deployment, |path| unknown.push(path.to_string())).unwrap();
-    assert_eq!(unknown, [""; 0]);
-    deployment["spec"]["template"].clone()
+    json!(deployment.spec.unwrap().template)
 }
 
 fn revision(spec: Value) -> String {
@@ -42,7 +37,7 @@ fn the_worker_can_read_its_configuration() {
     let world = World::new(json!({"intervalInSeconds": 60}));
     let config_map = world.children(1).config_map.unwrap().object;
     let config: WorkerConfig =
-        serde_json::from_str(config_map["data"]["config.json"].as_str().unwrap()).unwrap();
+        serde_json::from_str(&config_map.data.unwrap()["config.json"]).unwrap();
     assert_eq!(config.spec.interval_in_seconds, 60);
     assert_eq!(config.creation_time, Some(world.snapshot.capture.created));
 }
