@@ -19,4 +19,4 @@ PATH=$(scripts/install-platform-tools.sh):$venv:$PATH
 
 actionlint .github/workflows/*.yaml
 python -m unittest discover --start-directory tests/platform
-"${CARGO:-cargo}" test --locked --lib -- --ignored argo_tests::
+"${CARGO:-cargo}" test --locked --lib -- --ignored tests::argo::

@@ -8,8 +8,6 @@
 mod apply;
 mod build;
 mod context;
-#[cfg(test)]
-mod fixtures;
 mod http;
 mod labels;
 mod leader;
@@ -22,6 +20,8 @@ mod rollout;
 mod settings;
 mod status;
 mod supervisor;
+#[cfg(test)]
+mod tests;
 
 use std::net::SocketAddr;
 use std::sync::Arc;

@@ -124,7 +124,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::operator::fixtures::World;
+    use crate::operator::tests::fixtures::World;
     use crate::protocol::Problem;
 
     fn towards(world: &World, target: u32) -> Rollout<'_> {

@@ -4,9 +4,9 @@
 //! and a field added later needs a default.
 
 mod config;
-#[cfg(test)]
-pub(crate) mod metric_usage;
 mod report;
+#[cfg(test)]
+pub(crate) mod tests;
 
 pub(crate) use config::*;
 pub(crate) use report::*;

@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::deflate::Provisioned;
+use super::auto_deflate::Provisioned;
 use crate::api::Scale;
 
 /// How long a step that we asked for may take to show.

@@ -224,7 +224,7 @@ mod tests {
     use super::*;
     use crate::capture::Trigger;
     use crate::fault::Reason;
-    use crate::protocol::metric_usage::assert_served;
+    use crate::protocol::tests::metric_usage::assert_served;
 
     #[test]
     fn the_dashboard_and_the_manual_use_only_metrics_that_exist() {

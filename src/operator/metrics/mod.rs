@@ -1,8 +1,6 @@
 //! The operator's Prometheus metrics.
 
 mod resources;
-#[cfg(test)]
-mod usage_tests;
 
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;

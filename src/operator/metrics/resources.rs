@@ -152,8 +152,8 @@ impl Collector for Resources {
 mod tests {
     use serde_json::json;
 
-    use crate::operator::fixtures::World;
     use crate::operator::metrics::Metrics;
+    use crate::operator::tests::fixtures::World;
 
     #[test]
     fn a_resource_has_series_for_as_long_as_it_exists() {

@@ -102,7 +102,7 @@ impl Capture {
 mod tests {
     use serde_json::json;
 
-    use crate::operator::fixtures::{at, capture};
+    use crate::operator::tests::fixtures::{at, capture};
 
     #[test]
     fn a_malformed_spec_names_its_field() {

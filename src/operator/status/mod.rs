@@ -1,18 +1,12 @@
 //! Works out a resource's status. Everything here is pure.
 
-#[cfg(test)]
-mod argo_tests;
 mod conditions;
 mod health;
-#[cfg(test)]
-mod health_tests;
 mod memory;
 mod namespace;
-#[cfg(test)]
-mod namespace_tests;
 mod progress;
 #[cfg(test)]
-mod progress_tests;
+mod tests;
 mod transitions;
 mod trouble;
 

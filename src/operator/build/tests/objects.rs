@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::operator::fixtures::World;
+use crate::operator::tests::fixtures::World;
 use crate::protocol::WorkerConfig;
 
 fn template(world: &World) -> Value {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use crate::operator::fixtures::World;
 use crate::operator::observe::RawCapture;
+use crate::operator::tests::fixtures::World;
 
 fn read(file: &str) -> Value {
     let root = env!("CARGO_MANIFEST_DIR");

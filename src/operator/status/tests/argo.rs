@@ -4,8 +4,8 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::{Verdict, without_spec};
-use crate::operator::fixtures::{World, at};
+use crate::operator::status::{Verdict, without_spec};
+use crate::operator::tests::fixtures::{World, at};
 use crate::protocol::{LossReport, Problem};
 
 const KEY: &str = "resource.customizations.health.eventhubcapture.dev_EventHubCapture";

@@ -1,9 +1,9 @@
 use serde_json::json;
 
-use super::conditions::find;
-use super::{events, is_urgent};
 use crate::api::{AutoDeflateStatus, EventHubCaptureStatus, Scale};
-use crate::operator::fixtures::{World, at};
+use crate::operator::status::conditions::find;
+use crate::operator::status::{events, is_urgent};
+use crate::operator::tests::fixtures::{World, at};
 use crate::protocol::{NamespaceReport, Problem};
 
 fn world() -> World {

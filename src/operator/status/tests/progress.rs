@@ -1,9 +1,9 @@
 use serde_json::json;
 
-use super::conditions::find;
-use super::{Progress, events};
 use crate::api::{EventHubCaptureStatus, WorkersStatus};
-use crate::operator::fixtures::{World, at};
+use crate::operator::status::conditions::find;
+use crate::operator::status::{Progress, events};
+use crate::operator::tests::fixtures::{World, at};
 use crate::protocol::{LossReport, Problem, WindowReport};
 
 const HOUR: i64 = 3600;

@@ -5,8 +5,8 @@ use std::f64::consts::TAU;
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::{Decision, Evidence, History, Hold, Minute, OwnLoad, Provisioned, decide};
 use crate::api::{AutoDeflate, Scale};
+use crate::throughput::{Decision, Evidence, History, Hold, Minute, OwnLoad, Provisioned, decide};
 
 const HOUR: i64 = 60;
 const DAY: i64 = 24 * HOUR;
@@ -118,7 +118,7 @@ fn the_manual_gives_the_units_billed_on_the_daily_wave() {
         let outcome = simulate(settings, 2, 20, wave, |_, _| true);
         outcome.billed[24..].iter().sum::<i32>()
     };
-    let manual = include_str!("../../docs/throughput.md");
+    let manual = include_str!("../../../docs/throughput.md");
     let rows = [
         format!("| Auto-inflate alone | {} |", second_day(None)),
         format!(

@@ -2,11 +2,11 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use super::Metrics;
-use crate::operator::fixtures::{World, at};
+use crate::operator::metrics::Metrics;
 use crate::operator::observe::Key;
 use crate::operator::poll::Answer;
-use crate::protocol::metric_usage::assert_served;
+use crate::operator::tests::fixtures::{World, at};
+use crate::protocol::tests::metric_usage::assert_served;
 
 #[test]
 fn the_alerts_the_dashboard_and_the_manual_use_only_metrics_that_exist() {

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::WorkerSettings;
-use super::apply::ApplyFailure;
-use super::build::{Children, build};
-use super::observe::{Capture, Child, RawCapture, Snapshot, WorkerPod};
-use super::poll::{Answer, Reports};
-use super::status::{self, Facts, Memory, Progress};
 use crate::api::{EventHubCaptureStatus, WorkersStatus};
+use crate::operator::WorkerSettings;
+use crate::operator::apply::ApplyFailure;
+use crate::operator::build::{Children, build};
+use crate::operator::observe::{Capture, Child, RawCapture, Snapshot, WorkerPod};
+use crate::operator::poll::{Answer, Reports};
+use crate::operator::status::{self, Facts, Memory, Progress};
 use crate::protocol::{Ingress, PartitionReport, Report};
 use crate::throughput::scale_workers;
 
@@ -19,11 +19,11 @@ use crate::throughput::scale_workers;
 const OPERATOR_VERSION: &str = "0.1.0";
 
 /// Seconds after the resource's creation.
-pub(super) fn at(second: i64) -> Timestamp {
+pub(in crate::operator) fn at(second: i64) -> Timestamp {
     Timestamp::from_second(1_800_000_000 + second).unwrap()
 }
 
-pub(super) fn merged(base: Value, change: Value) -> Value {
+pub(in crate::operator) fn merged(base: Value, change: Value) -> Value {
     match (base, change) {
         (Value::Object(mut base), Value::Object(change)) => {
             for (key, value) in change {
@@ -36,7 +36,7 @@ pub(super) fn merged(base: Value, change: Value) -> Value {
     }
 }
 
-pub(super) fn capture(change: Value) -> Capture {
+pub(in crate::operator) fn capture(change: Value) -> Capture {
     let spec = json!({
         "source": {"namespace": "ns", "eventHub": "hub", "consumerGroup": "capture", "connectionStringSecretRef": {"name": "hub"}},
         "destination": {"blobContainer": "archive", "connectionStringSecretRef": {"name": "storage"}},
@@ -49,7 +49,7 @@ pub(super) fn capture(change: Value) -> Capture {
     .into()
 }
 
-pub(super) struct World {
+pub(in crate::operator) struct World {
     pub settings: WorkerSettings,
     pub snapshot: Snapshot,
     pub reports: Reports,
@@ -60,7 +60,7 @@ pub(super) struct World {
 }
 
 impl World {
-    pub(super) fn new(spec: Value) -> Self {
+    pub(in crate::operator) fn new(spec: Value) -> Self {
         let (capture, status) = (Arc::new(capture(spec)), EventHubCaptureStatus::default());
         Self {
             settings: WorkerSettings {
@@ -82,13 +82,13 @@ impl World {
         }
     }
 
-    pub(super) fn running(spec: Value, shards: u32) -> Self {
+    pub(in crate::operator) fn running(spec: Value, shards: u32) -> Self {
         let mut world = Self::new(spec);
         (0..shards).for_each(|shard| world.start_pod(shard, shards));
         world
     }
 
-    pub(super) fn edit(&mut self, spec: Value) {
+    pub(in crate::operator) fn edit(&mut self, spec: Value) {
         let generation = self.snapshot.capture.generation + 1;
         self.snapshot.capture = Arc::new(Capture {
             generation,
@@ -96,11 +96,11 @@ impl World {
         });
     }
 
-    pub(super) fn restart_operator(&mut self, second: i64) {
+    pub(in crate::operator) fn restart_operator(&mut self, second: i64) {
         self.memory = Memory::new(&self.status, at(second));
     }
 
-    pub(super) fn children(&self, target: u32) -> Children {
+    pub(in crate::operator) fn children(&self, target: u32) -> Children {
         match self.snapshot.capture.spec.as_ref().unwrap() {
             spec if spec.suspend => Children::default(),
             spec => build(
@@ -115,7 +115,7 @@ impl World {
     }
 
     /// Updates the shard's Deployment, and adds its pod, which has not started.
-    pub(super) fn add_pod(&mut self, shard: u32, shards: u32) -> &mut WorkerPod {
+    pub(in crate::operator) fn add_pod(&mut self, shard: u32, shards: u32) -> &mut WorkerPod {
         self.snapshot
             .deployments
             .retain(|it| it.shard != Some(shard));
@@ -141,7 +141,7 @@ impl World {
     }
 
     /// Adds a pod that captures its partitions, at 100 events a second each.
-    pub(super) fn start_pod(&mut self, shard: u32, shards: u32) {
+    pub(in crate::operator) fn start_pod(&mut self, shard: u32, shards: u32) {
         let pod = self.add_pod(shard, shards);
         (pod.started, pod.has_run, pod.ready) = (true, true, true);
         let name = pod.name.clone();
@@ -172,7 +172,7 @@ impl World {
         );
     }
 
-    pub(super) fn report(&mut self, pod: usize) -> &mut Report {
+    pub(in crate::operator) fn report(&mut self, pod: usize) -> &mut Report {
         Arc::make_mut(
             self.reports
                 .get_mut(&format!("pod-{pod}"))
@@ -184,7 +184,11 @@ impl World {
     }
 
     /// Runs the scaling rule on the workers' reports.
-    pub(super) fn scale_at(&mut self, second: i64, workers: &WorkersStatus) -> WorkersStatus {
+    pub(in crate::operator) fn scale_at(
+        &mut self,
+        second: i64,
+        workers: &WorkersStatus,
+    ) -> WorkersStatus {
         let partitions = Some(self.partitions as i32);
         let progress = Progress::gather(&self.snapshot.pods, &self.reports, partitions);
         let load = self.memory.load(&progress, at(second));
@@ -193,7 +197,11 @@ impl World {
     }
 
     /// Works out the next status, and checks that its conditions do not contradict each other.
-    pub(super) fn status_at(&mut self, second: i64, desired: u32) -> EventHubCaptureStatus {
+    pub(in crate::operator) fn status_at(
+        &mut self,
+        second: i64,
+        desired: u32,
+    ) -> EventHubCaptureStatus {
         let (snapshot, reports, now) = (&self.snapshot, &self.reports, at(second));
         let progress = &Progress::gather(&snapshot.pods, reports, self.status.partition_count);
         self.memory.load(progress, now);

@@ -1,13 +1,13 @@
 use kube::runtime::events::EventType;
 use serde_json::json;
 
-use super::conditions::find;
-use super::{events, is_urgent};
 use crate::api::EventHubCaptureStatus;
 use crate::operator::apply::ApplyFailure;
-use crate::operator::fixtures::{World, at};
 use crate::operator::observe::PodFault;
 use crate::operator::poll::Answer;
+use crate::operator::status::conditions::find;
+use crate::operator::status::{events, is_urgent};
+use crate::operator::tests::fixtures::{World, at};
 use crate::protocol::Problem;
 
 /// Those of Ready, Reconciling and Stalled that are true, and Ready's reason.

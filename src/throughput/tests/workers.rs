@@ -5,8 +5,8 @@ use std::f64::consts::TAU;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
-use super::{Load, required_units, scale_workers};
 use crate::api::{EventHubCaptureSpec, WorkersStatus};
+use crate::throughput::{Load, required_units, scale_workers};
 
 const DAY: i64 = 86_400;
 const STEP: i64 = 5;

@@ -1,0 +1,4 @@
+mod argo;
+mod health;
+mod namespace;
+mod progress;

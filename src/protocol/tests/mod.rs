@@ -1,0 +1,1 @@
+pub(crate) mod metric_usage;

@@ -1,0 +1,2 @@
+mod auto_deflate;
+mod workers;
