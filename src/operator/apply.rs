@@ -13,11 +13,11 @@ use serde::de::DeserializeOwned;
 use tokio::time::{Instant, timeout};
 use tracing::{debug, warn};
 
-use super::build::{Children, Manifest};
+use super::build::{Children, DesiredChild};
 use super::context::API_TIMEOUT;
 use super::labels::{CAPTURE, MANAGED_BY, MANAGER};
-use super::observe::{Child, Snapshot, Version};
-use super::supervisor::Subject;
+use super::observe::{Child, ChildVersion, Snapshot};
+use super::supervisor::ResourceContext;
 use crate::api::EventHubCapture;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -35,7 +35,7 @@ pub(super) enum ApplyFailure {
 pub(super) struct Applier {
     /// By child: the digest of what was sent, and the version that came of it. Comparing fields
     /// instead would take the API server's defaults and webhooks' changes for drift.
-    applied: HashMap<String, (String, Version)>,
+    applied: HashMap<String, (String, ChildVersion)>,
     retry: Option<Retry>,
 }
 
@@ -55,7 +55,7 @@ impl Applier {
     /// After a failure it does nothing until a delay has passed or the spec has changed.
     pub(super) async fn apply(
         &mut self,
-        subject: &Subject,
+        resource: &ResourceContext,
         snapshot: &Snapshot,
         children: &Children,
     ) {
@@ -69,9 +69,9 @@ impl Applier {
             return;
         }
         let earlier = self.retry.take();
-        if let Err(failure) = self.apply_all(subject, snapshot, children).await {
+        if let Err(failure) = self.apply_all(resource, snapshot, children).await {
             warn!("{failure}");
-            subject.context.metrics.apply_errors.inc();
+            resource.context.metrics.apply_errors.inc();
             let fresh = || {
                 ExponentialBuilder::new()
                     .with_jitter()
@@ -91,15 +91,15 @@ impl Applier {
 
     async fn apply_all(
         &mut self,
-        subject: &Subject,
+        resource: &ResourceContext,
         snapshot: &Snapshot,
         children: &Children,
     ) -> Result<(), ApplyFailure> {
         if let Some(config) = &children.config_map {
-            self.ensure(subject, config, &snapshot.config_maps).await?;
+            self.ensure(resource, config, &snapshot.config_maps).await?;
         }
         for shard in &children.shards {
-            self.ensure(subject, &shard.deployment, &snapshot.deployments)
+            self.ensure(resource, &shard.deployment, &snapshot.deployments)
                 .await?;
         }
         for surplus in snapshot
@@ -108,18 +108,18 @@ impl Applier {
             .filter(|it| !children.keeps(&it.name))
         {
             let api = Api::<Deployment>::namespaced(
-                subject.context.client.clone(),
-                &subject.key.namespace,
+                resource.context.client.clone(),
+                &resource.key.namespace,
             );
             let what = format!("the deletion of Deployment {}", surplus.name);
-            subject.context.metrics.count_write("child");
+            resource.context.metrics.count_write("child");
             let delete = async {
                 match api.delete(&surplus.name, &DeleteParams::background()).await {
                     Err(kube::Error::Api(status)) if status.is_not_found() => Ok(()),
                     outcome => outcome.map(drop),
                 }
             };
-            call(subject, &what, delete).await?;
+            call(resource, &what, delete).await?;
             self.applied.remove(&surplus.name);
         }
         Ok(())
@@ -127,8 +127,8 @@ impl Applier {
 
     async fn ensure<K>(
         &mut self,
-        subject: &Subject,
-        manifest: &Manifest<K>,
+        resource: &ResourceContext,
+        desired: &DesiredChild<K>,
         seen: &[Child],
     ) -> Result<(), ApplyFailure>
     where
@@ -138,11 +138,11 @@ impl Applier {
             + Serialize
             + DeserializeOwned,
     {
-        let Manifest {
+        let DesiredChild {
             name,
             digest,
             object,
-        } = manifest;
+        } = desired;
         let seen = seen.iter().find(|child| child.name == *name);
         if let (Some(child), Some((sent, version))) = (seen, self.applied.get(name))
             && sent == digest
@@ -151,32 +151,33 @@ impl Applier {
             return Ok(());
         }
 
-        let api = Api::<K>::namespaced(subject.context.client.clone(), &subject.key.namespace);
+        let api = Api::<K>::namespaced(resource.context.client.clone(), &resource.key.namespace);
         let what = format!("{} {name}", K::kind(&()));
-        // Not in the cache: new, a stranger's, or written by us so lately that the watch has yet to say.
+        // Not in the cache: new, someone else's, or written by us so lately that the watch has yet to say.
         if seen.is_none()
-            && let Some(existing) = call(subject, &what, api.get_metadata_opt(name)).await?
+            && let Some(existing) = call(resource, &what, api.get_metadata_opt(name)).await?
         {
-            if !belongs_to(&existing.metadata, &subject.key.name) {
+            if !belongs_to(&existing.metadata, &resource.key.name) {
                 return Err(ApplyFailure::NameTaken(what));
             }
-            if self.applied.get(name) == Some(&(digest.clone(), Version::from(&existing.metadata)))
+            if self.applied.get(name)
+                == Some(&(digest.clone(), ChildVersion::from(&existing.metadata)))
             {
                 return Ok(());
             }
         }
         debug!("applying {what}");
-        subject.context.metrics.count_write("child");
+        resource.context.metrics.count_write("child");
         let params = PatchParams::apply(MANAGER).force();
         let stored = call(
-            subject,
+            resource,
             &what,
             api.patch_metadata(name, &params, &Patch::Apply(object)),
         )
         .await?;
         self.applied.insert(
             name.clone(),
-            (digest.clone(), Version::from(&stored.metadata)),
+            (digest.clone(), ChildVersion::from(&stored.metadata)),
         );
         Ok(())
     }
@@ -197,11 +198,11 @@ fn belongs_to(child: &ObjectMeta, capture: &str) -> bool {
 }
 
 async fn call<T>(
-    subject: &Subject,
+    resource: &ResourceContext,
     what: &str,
     request: impl Future<Output = kube::Result<T>>,
 ) -> Result<T, ApplyFailure> {
-    let _permit = subject.context.applies.acquire().await;
+    let _permit = resource.context.applies.acquire().await;
     match timeout(API_TIMEOUT, request).await {
         Ok(Ok(value)) => Ok(value),
         Ok(Err(kube::Error::Api(status))) if matches!(status.code, 400 | 403 | 413 | 422) => {

@@ -40,7 +40,7 @@ impl Candidate {
         shutdown: &CancellationToken,
     ) {
         while !shutdown.is_cancelled() {
-            let outcome = self.stand(context, &control, shutdown).await;
+            let outcome = self.run_election(context, &control, shutdown).await;
             context.metrics.leader.set(0);
             if let Err(error) = outcome {
                 context.connected.store(false, Ordering::Relaxed);
@@ -55,7 +55,7 @@ impl Candidate {
         }
     }
 
-    async fn stand(
+    async fn run_election(
         &self,
         context: &Context,
         control: &impl AsyncFn(),
@@ -72,7 +72,7 @@ impl Candidate {
         };
         context.connected.store(true, Ordering::Relaxed);
         if let Some(outcome) = shutdown
-            .run_until_cancelled(term(&lease, context, control))
+            .run_until_cancelled(lead_when_elected(&lease, context, control))
             .await
         {
             return outcome;
@@ -85,7 +85,7 @@ impl Candidate {
 }
 
 /// Waits to be elected, and leads until the Lease is lost or cannot be renewed.
-async fn term(
+async fn lead_when_elected(
     lease: &LeaseManager,
     context: &Context,
     control: &impl AsyncFn(),

@@ -11,30 +11,30 @@ use tokio::sync::watch;
 use tokio::time::sleep;
 use tracing::debug;
 
-use super::supervisor::Subject;
+use super::supervisor::ResourceContext;
 use crate::protocol::{PORT, Problem, Report, STATUS_PATH};
 
 const INTERVAL: Duration = Duration::from_secs(2);
 /// With many resources the interval stretches, to a hundred resources a second.
 const INTERVAL_PER_RESOURCE: Duration = Duration::from_millis(10);
 const TIMEOUT: Duration = Duration::from_secs(3);
-/// One lost answer is no news.
+/// A single failed request means little.
 const FAILURES_TO_UNREACHABLE: u32 = 3;
 /// Several times the report of a worker with 1,024 partitions.
 const MAX_REPORT_BYTES: usize = 8 << 20;
 
 /// By pod name. A pod that has not been asked yet is absent.
-pub(super) type Reports = HashMap<String, Answer>;
+pub(super) type Reports = HashMap<String, PollResult>;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Answer {
+pub(super) struct PollResult {
     /// The latest, until the worker counts as unreachable.
     pub report: Option<Arc<Report>>,
     /// Since that report.
     pub failures: u32,
 }
 
-impl Answer {
+impl PollResult {
     pub(super) fn is_unreachable(&self) -> bool {
         self.failures >= FAILURES_TO_UNREACHABLE
     }
@@ -87,19 +87,19 @@ impl Poller {
 }
 
 /// Sends after every round, even an empty one: that is also the clock of the reconcile loop.
-pub(super) async fn run(subject: &Subject, reports: watch::Sender<Reports>) {
-    let context = &subject.context;
+pub(super) async fn run(resource: &ResourceContext, reports: watch::Sender<Reports>) {
+    let context = &resource.context;
     loop {
-        let pods = subject.cache().pods(&subject.key);
+        let pods = resource.cache().pods(&resource.key);
         let running = pods
             .into_iter()
             .filter(|pod| pod.started)
             .filter_map(|pod| Some((pod.address?, pod.name)));
-        let answers = join_all(running.map(async |(address, name)| {
+        let results = join_all(running.map(async |(address, name)| {
             let fetched = context.poller.fetch(address).await;
             context.metrics.count_poll(fetched.is_ok());
-            let answer = match fetched {
-                Ok(report) => Answer {
+            let result = match fetched {
+                Ok(report) => PollResult {
                     report: Some(Arc::new(report)),
                     failures: 0,
                 },
@@ -113,9 +113,9 @@ pub(super) async fn run(subject: &Subject, reports: watch::Sender<Reports>) {
                         .after_failure()
                 }
             };
-            (name, answer)
+            (name, result)
         }));
-        reports.send_replace(answers.await.into_iter().collect());
+        reports.send_replace(results.await.into_iter().collect());
         let interval = INTERVAL.max(INTERVAL_PER_RESOURCE * context.metrics.resources.count());
         // Jitter spreads resources that all started at once.
         sleep(interval.mul_f64(rand::random_range(0.75..1.25))).await;

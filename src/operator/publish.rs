@@ -16,7 +16,7 @@ use super::context::API_TIMEOUT;
 use super::labels::MANAGER;
 use super::observe::RawCapture;
 use super::status::{events, is_urgent};
-use super::supervisor::Subject;
+use super::supervisor::ResourceContext;
 use crate::api::{EventHubCapture, EventHubCaptureStatus};
 
 /// Keeps all resources together under 20 writes a second.
@@ -41,11 +41,11 @@ impl Pacer {
 }
 
 pub(super) async fn run(
-    subject: &Subject,
+    resource: &ResourceContext,
     mut written: EventHubCaptureStatus,
     mut latest: watch::Receiver<EventHubCaptureStatus>,
 ) {
-    let context = &subject.context;
+    let context = &resource.context;
     let backoff = ExponentialBuilder::new().with_jitter().without_max_times();
     let mut delays = backoff.build();
     loop {
@@ -62,13 +62,13 @@ pub(super) async fn run(
         loop {
             context.status_pacer.turn().await;
             let status = latest.borrow().clone();
-            if let Err(error) = write(subject, &status).await {
+            if let Err(error) = write(resource, &status).await {
                 warn!("cannot write the status: {error:#}");
                 sleep(delays.next().unwrap_or(ROUTINE_INTERVAL)).await;
                 continue;
             }
             for event in events(&written, &status) {
-                announce(subject, &event).await;
+                publish_event(resource, &event).await;
             }
             (written, delays) = (status, backoff.build());
             break;
@@ -76,10 +76,10 @@ pub(super) async fn run(
     }
 }
 
-async fn write(subject: &Subject, status: &EventHubCaptureStatus) -> anyhow::Result<()> {
-    let Subject {
+async fn write(resource: &ResourceContext, status: &EventHubCaptureStatus) -> anyhow::Result<()> {
+    let ResourceContext {
         context, key, uid, ..
-    } = subject;
+    } = resource;
     let object = json!({
         "apiVersion": EventHubCapture::api_version(&()),
         "kind": EventHubCapture::kind(&()),
@@ -101,11 +101,11 @@ async fn write(subject: &Subject, status: &EventHubCaptureStatus) -> anyhow::Res
     Ok(())
 }
 
-/// An Event that cannot be written is only logged: status has the same news.
-async fn announce(subject: &Subject, event: &Event) {
-    let Subject {
+/// An Event that cannot be written is only logged: status says the same.
+async fn publish_event(resource: &ResourceContext, event: &Event) {
+    let ResourceContext {
         context, key, uid, ..
-    } = subject;
+    } = resource;
     let (reason, note) = (&event.reason, event.note.as_deref().unwrap_or_default());
     match event.type_ {
         EventType::Normal => info!(reason, "{note}"),

@@ -8,32 +8,32 @@ use super::apply::Applier;
 use super::build::{Children, build};
 use super::observe::Snapshot;
 use super::poll::Reports;
-use super::status::{self, Facts, Memory, Progress, Verdict};
-use super::supervisor::Subject;
+use super::status::{self, Facts, Health, HubProgress, StatusHistory};
+use super::supervisor::ResourceContext;
 use crate::api::{EventHubCaptureStatus, WorkersStatus};
 use crate::throughput::scale_workers;
 
 pub(super) async fn run(
-    subject: &Subject,
+    resource: &ResourceContext,
     mut reports: watch::Receiver<Reports>,
     status: watch::Sender<EventHubCaptureStatus>,
 ) {
-    let metrics = &subject.context.metrics;
-    let gauges = metrics.resources.register(&subject.key);
-    let mut state = State {
-        memory: Memory::new(&status.borrow(), Timestamp::now()),
+    let metrics = &resource.context.metrics;
+    let gauges = metrics.resources.register(&resource.key);
+    let mut state = CaptureReconciler {
+        history: StatusHistory::new(&status.borrow(), Timestamp::now()),
         applier: Applier::default(),
     };
     // After a restart, judging before the workers have been asked would report a false outage.
     let _ = reports.changed().await;
     loop {
-        let snapshot = subject.cache().snapshot(&subject.key);
-        if let Some(snapshot) = snapshot.filter(|it| it.capture.uid == subject.uid) {
+        let snapshot = resource.cache().snapshot(&resource.key);
+        if let Some(snapshot) = snapshot.filter(|it| it.capture.uid == resource.uid) {
             let began = Instant::now();
             let (reports, previous) =
                 (reports.borrow_and_update().clone(), status.borrow().clone());
             let next = state
-                .reconcile(subject, &snapshot, &reports, &previous)
+                .reconcile(resource, &snapshot, &reports, &previous)
                 .await;
             metrics
                 .reconcile_duration
@@ -42,21 +42,21 @@ pub(super) async fn run(
             status.send_replace(next);
         }
         tokio::select! {
-            () = subject.changed.notified() => {}
+            () = resource.changed.notified() => {}
             _ = reports.changed() => {}
         }
     }
 }
 
-struct State {
-    memory: Memory,
+struct CaptureReconciler {
+    history: StatusHistory,
     applier: Applier,
 }
 
-impl State {
+impl CaptureReconciler {
     async fn reconcile(
         &mut self,
-        subject: &Subject,
+        resource: &ResourceContext,
         snapshot: &Snapshot,
         reports: &Reports,
         previous: &EventHubCaptureStatus,
@@ -67,14 +67,14 @@ impl State {
         let spec = match &capture.spec {
             Ok(spec) => spec,
             Err(error) => {
-                return status::without_spec(capture, previous, &Verdict::invalid_spec(error), now);
+                return status::without_spec(capture, previous, &Health::invalid_spec(error), now);
             }
         };
-        let progress = Progress::gather(&snapshot.pods, reports, previous.partition_count);
-        let load = self.memory.load(&progress, now);
+        let progress = HubProgress::gather(&snapshot.pods, reports, previous.partition_count);
+        let load = self.history.load(&progress, now);
 
         let before = previous.workers.clone().unwrap_or_default();
-        let (workers, children) = if spec.suspend || snapshot.elder.is_some() {
+        let (workers, children) = if spec.suspend || snapshot.older_duplicate.is_some() {
             (
                 WorkersStatus {
                     desired: 0,
@@ -86,7 +86,7 @@ impl State {
         } else {
             let workers = scale_workers(spec, &before, load, now);
             let children = build(
-                &subject.context.settings,
+                &resource.context.settings,
                 env!("CARGO_PKG_VERSION"),
                 spec,
                 snapshot,
@@ -99,7 +99,7 @@ impl State {
         // A rescale is acted on only once it is in status, so that a new leader carries it on.
         let recorded = capture.status.workers.as_ref().map_or(0, |it| it.desired);
         if recorded == workers.desired || recorded == 0 || workers.desired == 0 {
-            self.applier.apply(subject, snapshot, &children).await;
+            self.applier.apply(resource, snapshot, &children).await;
         }
 
         let facts = Facts {
@@ -111,6 +111,6 @@ impl State {
             failure: self.applier.failure(),
             now,
         };
-        status::next(&facts, workers, previous, &mut self.memory)
+        status::next(&facts, workers, previous, &mut self.history)
     }
 }

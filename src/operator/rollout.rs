@@ -4,7 +4,7 @@
 //! and the rules here only keep an old worker until those that replace it have taken over.
 
 use super::observe::{PodFault, Snapshot, WorkerPod};
-use super::poll::{Answer, Reports};
+use super::poll::{PollResult, Reports};
 use crate::protocol::OWNED_BY_ANOTHER;
 
 /// How Kubernetes words the refusals that fewer pods would mend. It gives no code for them.
@@ -85,8 +85,8 @@ impl Rollout<'_> {
 
     /// Having started is not enough: a worker with a wrong Secret claims nothing.
     fn has_taken_over(&self, shard: u32) -> bool {
-        let captures_any = |answer: &Answer| {
-            let mut partitions = answer.report.iter().flat_map(|it| &it.partitions);
+        let captures_any = |result: &PollResult| {
+            let mut partitions = result.report.iter().flat_map(|it| &it.partitions);
             partitions.any(|it| it.capturing)
         };
         self.pods(shard)
@@ -99,8 +99,8 @@ impl Rollout<'_> {
     }
 
     fn may_stand_by(&self, pod: &WorkerPod) -> bool {
-        self.reports.get(&pod.name).is_some_and(|answer| {
-            answer.is_unreachable() || answer.problems().any(|it| it.reason == OWNED_BY_ANOTHER)
+        self.reports.get(&pod.name).is_some_and(|result| {
+            result.is_unreachable() || result.problems().any(|it| it.reason == OWNED_BY_ANOTHER)
         })
     }
 
@@ -124,61 +124,61 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::operator::tests::fixtures::World;
+    use crate::operator::tests::fixtures::FakeCluster;
     use crate::protocol::Problem;
 
-    fn towards(world: &World, target: u32) -> Rollout<'_> {
+    fn towards(cluster: &FakeCluster, target: u32) -> Rollout<'_> {
         Rollout {
-            snapshot: &world.snapshot,
-            reports: &world.reports,
+            snapshot: &cluster.snapshot,
+            reports: &cluster.reports,
             target,
         }
     }
 
-    fn predecessor(world: &World, shard: u32, target: u32) -> Predecessor {
-        let revision = &world.children(target).shards[shard as usize].revision;
-        towards(world, target).predecessor(shard, revision)
+    fn predecessor(cluster: &FakeCluster, shard: u32, target: u32) -> Predecessor {
+        let revision = &cluster.children(target).shards[shard as usize].revision;
+        towards(cluster, target).predecessor(shard, revision)
     }
 
     #[test]
     fn existing_shards_keep_their_partitions_until_every_added_one_has_taken_over() {
-        let mut world = World::running(json!({}), 1);
-        world.start_pod(1, 3);
-        let counts = [0, 1, 2].map(|shard| towards(&world, 3).shard_count(shard));
+        let mut cluster = FakeCluster::running(json!({}), 1);
+        cluster.start_pod(1, 3);
+        let counts = [0, 1, 2].map(|shard| towards(&cluster, 3).shard_count(shard));
         assert_eq!(counts, [1, 3, 3]);
-        world.start_pod(2, 3);
-        assert_eq!(towards(&world, 3).shard_count(0), 3);
+        cluster.start_pod(2, 3);
+        assert_eq!(towards(&cluster, 3).shard_count(0), 3);
     }
 
     #[test]
     fn old_shards_stay_until_all_of_the_new_ones_have_taken_over() {
-        let mut world = World::running(json!({}), 3);
-        assert_eq!(towards(&world, 2).shard_count(0), 2);
-        world.start_pod(0, 2);
-        assert!(towards(&world, 2).keeps_old_shards());
+        let mut cluster = FakeCluster::running(json!({}), 3);
+        assert_eq!(towards(&cluster, 2).shard_count(0), 2);
+        cluster.start_pod(0, 2);
+        assert!(towards(&cluster, 2).keeps_old_shards());
         // Partition 3 passes from shard 0 to shard 1.
-        assert_eq!(predecessor(&world, 0, 2), Predecessor::Stays);
-        world.start_pod(1, 2);
-        assert!(!towards(&world, 2).keeps_old_shards());
-        assert_eq!(predecessor(&world, 0, 2), Predecessor::GoesWhenReplaced);
+        assert_eq!(predecessor(&cluster, 0, 2), Predecessor::Stays);
+        cluster.start_pod(1, 2);
+        assert!(!towards(&cluster, 2).keeps_old_shards());
+        assert_eq!(predecessor(&cluster, 0, 2), Predecessor::GoesWhenReplaced);
     }
 
     #[test]
     fn old_shards_outlast_a_successor_that_starts_and_claims_nothing() {
-        let mut world = World::running(json!({}), 3);
-        world.start_pod(0, 1);
-        world.snapshot.pods[3].ready = false;
-        assert!(!towards(&world, 1).keeps_old_shards());
-        world.report(3).partitions.clear();
-        assert!(towards(&world, 1).keeps_old_shards());
+        let mut cluster = FakeCluster::running(json!({}), 3);
+        cluster.start_pod(0, 1);
+        cluster.snapshot.pods[3].ready = false;
+        assert!(!towards(&cluster, 1).keeps_old_shards());
+        cluster.report(3).partitions.clear();
+        assert!(towards(&cluster, 1).keeps_old_shards());
     }
 
     #[test]
     fn old_shards_make_room_in_a_full_cluster_but_not_for_a_pod_that_fits_nowhere() {
         let keeps = |why: &str| {
-            let mut world = World::running(json!({}), 3);
-            world.add_pod(0, 1).fault = Some(PodFault::Unschedulable(why.into()));
-            towards(&world, 1).keeps_old_shards()
+            let mut cluster = FakeCluster::running(json!({}), 3);
+            cluster.add_pod(0, 1).fault = Some(PodFault::Unschedulable(why.into()));
+            towards(&cluster, 1).keeps_old_shards()
         };
         assert!(!keeps("0/2 nodes are available: 2 Insufficient memory."));
         assert!(keeps("2 node(s) didn't match Pod's node affinity/selector"));
@@ -186,27 +186,27 @@ mod tests {
 
     #[test]
     fn a_broken_pod_gives_up_the_quota_that_its_successor_needs() {
-        let mut world = World::running(json!({}), 1);
-        world.edit(json!({"source": {"consumerGroup": "corrected"}}));
-        world.snapshot.deployments[0].refusal = Some("forbidden: exceeded quota: pods".into());
-        assert_eq!(predecessor(&world, 0, 1), Predecessor::GoesWhenReplaced);
-        world.snapshot.pods[0].ready = false;
-        assert_eq!(predecessor(&world, 0, 1), Predecessor::GoesNow);
+        let mut cluster = FakeCluster::running(json!({}), 1);
+        cluster.edit(json!({"source": {"consumerGroup": "corrected"}}));
+        cluster.snapshot.deployments[0].refusal = Some("forbidden: exceeded quota: pods".into());
+        assert_eq!(predecessor(&cluster, 0, 1), Predecessor::GoesWhenReplaced);
+        cluster.snapshot.pods[0].ready = false;
+        assert_eq!(predecessor(&cluster, 0, 1), Predecessor::GoesNow);
     }
 
     #[test]
     fn an_outdated_pod_goes_if_it_is_in_the_way_or_broken_but_outlives_a_broken_successor() {
         let retires = |problem: &str, outdated_is_ready| {
-            let mut world = World::running(json!({}), 1);
-            world.edit(json!({"intervalInSeconds": 60}));
-            world.start_pod(0, 1);
-            world.report(1).partitions[0].problem = Some(Problem {
+            let mut cluster = FakeCluster::running(json!({}), 1);
+            cluster.edit(json!({"intervalInSeconds": 60}));
+            cluster.start_pod(0, 1);
+            cluster.report(1).partitions[0].problem = Some(Problem {
                 reason: problem.into(),
                 ..Default::default()
             });
-            world.snapshot.pods[0].ready = outdated_is_ready;
-            world.snapshot.pods[1].ready = false;
-            predecessor(&world, 0, 1) == Predecessor::GoesNow
+            cluster.snapshot.pods[0].ready = outdated_is_ready;
+            cluster.snapshot.pods[1].ready = false;
+            predecessor(&cluster, 0, 1) == Predecessor::GoesNow
         };
         assert!(retires("OwnedByAnother", true));
         assert!(retires("StorageUnreachable", false));

@@ -15,14 +15,14 @@ use tokio_util::task::AbortOnDropHandle;
 use tracing::{Instrument, info_span, warn};
 
 use super::labels::{MANAGED_BY, MANAGER};
-use super::observe::{Cache, Capture, Change, Key, Touched};
+use super::observe::{Affected, Cache, Capture, Change, Key};
 use super::{Context, poll, publish, reconcile};
 
 /// Small pages bound the memory that a listing takes.
 const PAGE_SIZE: u32 = 100;
 
 /// What one resource's loops share.
-pub(super) struct Subject {
+pub(super) struct ResourceContext {
     pub context: Arc<Context>,
     pub key: Key,
     pub uid: String,
@@ -31,7 +31,7 @@ pub(super) struct Subject {
     cache: Arc<RwLock<Cache>>,
 }
 
-impl Subject {
+impl ResourceContext {
     pub(super) fn cache(&self) -> RwLockReadGuard<'_, Cache> {
         self.cache.read().unwrap_or_else(PoisonError::into_inner)
     }
@@ -39,7 +39,7 @@ impl Subject {
 
 /// Dropping it stops the task.
 struct Task {
-    subject: Arc<Subject>,
+    resource: Arc<ResourceContext>,
     handle: AbortOnDropHandle<()>,
 }
 
@@ -62,15 +62,15 @@ pub(super) async fn run(context: &Arc<Context>, namespace: Option<&str>) {
         let mut cache = shared.write().unwrap_or_else(PoisonError::into_inner);
         let keys = match cache.update(change) {
             _ if !cache.is_complete() => continue,
-            Touched::These(keys) => keys,
-            Touched::All => cache.keys().chain(tasks.keys()).cloned().collect(),
+            Affected::These(keys) => keys,
+            Affected::All => cache.keys().chain(tasks.keys()).cloned().collect(),
         };
         for key in keys {
             match (cache.capture(&key), tasks.get(&key)) {
                 (Some(capture), Some(task))
-                    if task.subject.uid == capture.uid && !task.handle.is_finished() =>
+                    if task.resource.uid == capture.uid && !task.handle.is_finished() =>
                 {
-                    task.subject.changed.notify_one();
+                    task.resource.changed.notify_one();
                 }
                 (Some(capture), _) => drop(tasks.insert(key, start(context, &shared, capture))),
                 (None, _) => drop(tasks.remove(&key)),
@@ -80,7 +80,7 @@ pub(super) async fn run(context: &Arc<Context>, namespace: Option<&str>) {
 }
 
 fn start(context: &Arc<Context>, cache: &Arc<RwLock<Cache>>, capture: &Capture) -> Task {
-    let subject = Arc::new(Subject {
+    let resource = Arc::new(ResourceContext {
         context: context.clone(),
         key: capture.key.clone(),
         uid: capture.uid.clone(),
@@ -89,7 +89,7 @@ fn start(context: &Arc<Context>, cache: &Arc<RwLock<Cache>>, capture: &Capture) 
     });
     let (reports_in, reports) = watch::channel(poll::Reports::default());
     let (status_in, status) = watch::channel(capture.status.clone());
-    let (it, written) = (subject.clone(), capture.status.clone());
+    let (it, written) = (resource.clone(), capture.status.clone());
     let loops = async move {
         tokio::join!(
             poll::run(&it, reports_in),
@@ -99,7 +99,7 @@ fn start(context: &Arc<Context>, cache: &Arc<RwLock<Cache>>, capture: &Capture) 
     };
     let span = info_span!("capture", resource = %capture.key);
     Task {
-        subject,
+        resource,
         handle: AbortOnDropHandle::new(tokio::spawn(loops.instrument(span))),
     }
 }

@@ -20,7 +20,7 @@ pub(crate) struct History {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum News {
+pub(crate) enum UnitsChange {
     None,
     OurStep,
     OthersStep,
@@ -38,25 +38,25 @@ impl History {
         self.asked.as_ref().map(|step| step.to)
     }
 
-    pub fn observe(&mut self, namespace: &Provisioned, now: Timestamp) -> News {
+    pub fn observe(&mut self, namespace: &Provisioned, now: Timestamp) -> UnitsChange {
         let Some(before) = self.seen.replace(namespace.clone()) else {
             // What happened before we looked can't be told from anyone else's doing.
             self.changed_by_others = namespace.updated.or(Some(now));
-            return News::None;
+            return UnitsChange::None;
         };
         if let Some(step) = self.asked.take() {
             let is_late = now.duration_since(step.time) > STEP_LIMIT;
             if namespace.units == step.to && (namespace.settled || is_late) {
                 self.changed_by_us = Some(now);
                 self.last_scale = Some(step);
-                return News::OurStep;
+                return UnitsChange::OurStep;
             }
             if [step.from, step.to].contains(&namespace.units) {
                 self.asked = (!is_late).then_some(step);
                 return if is_late {
-                    News::StepIgnored
+                    UnitsChange::StepIgnored
                 } else {
-                    News::None
+                    UnitsChange::None
                 };
             }
         }
@@ -64,7 +64,7 @@ impl History {
             self.changed_by_others = Some(now);
         }
         if namespace.units == before.units {
-            return News::None;
+            return UnitsChange::None;
         }
         self.last_scale = Some(Scale {
             time: now,
@@ -72,7 +72,7 @@ impl History {
             to: namespace.units,
             reason: BY_OTHERS.into(),
         });
-        News::OthersStep
+        UnitsChange::OthersStep
     }
 }
 
@@ -114,8 +114,16 @@ mod tests {
             namespace(3, true, 502),
             namespace(3, true, 502),
         ];
-        let news = states.map(|state| history.observe(&state, at(502)));
-        assert_eq!(news, [News::None, News::None, News::OurStep, News::None]);
+        let changes = states.map(|state| history.observe(&state, at(502)));
+        assert_eq!(
+            changes,
+            [
+                UnitsChange::None,
+                UnitsChange::None,
+                UnitsChange::OurStep,
+                UnitsChange::None
+            ]
+        );
         assert_eq!(
             (history.changed_by_us, history.changed_by_others),
             (Some(at(502)), Some(at(0)))
@@ -128,7 +136,7 @@ mod tests {
         let mut history = having_asked();
         assert_eq!(
             history.observe(&namespace(12, true, 0), at(501)),
-            News::OthersStep
+            UnitsChange::OthersStep
         );
         assert_eq!(
             (history.awaited_units(), history.changed_by_others),
@@ -137,7 +145,7 @@ mod tests {
         let mut history = having_asked();
         assert_eq!(
             history.observe(&namespace(10, true, 0), at(511)),
-            News::StepIgnored
+            UnitsChange::StepIgnored
         );
         assert_eq!((history.awaited_units(), history.last_scale), (None, None));
     }
@@ -155,7 +163,7 @@ mod tests {
         assert_eq!(history.changed_by_others, Some(at(500)));
         assert_eq!(
             history.observe(&namespace(10, true, 600), at(601)),
-            News::None
+            UnitsChange::None
         );
         assert_eq!(history.changed_by_others, Some(at(601)));
     }

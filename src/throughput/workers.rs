@@ -9,22 +9,22 @@ const PARTITIONS_PER_WORKER: i32 = 32;
 /// Traffic that tails off within this time is given back in one step.
 const SETTLING: SignedDuration = SignedDuration::from_secs(60);
 /// A hold outlives a restart of the operator or of a worker, but not a longer gap in the reports.
-pub(crate) const BLIND_LIMIT: SignedDuration = SignedDuration::from_secs(60);
+pub(crate) const UNMEASURED_LIMIT: SignedDuration = SignedDuration::from_secs(60);
 
 /// What is known of the hub.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Load {
+pub(crate) struct HubLoad {
     pub partitions: Option<i32>,
     pub required_units: i32,
     /// For how long `required_units` has been only a lower bound. `None` if it is the whole.
-    pub blind_for: Option<SignedDuration>,
+    pub unmeasured_for: Option<SignedDuration>,
 }
 
 /// The next number of workers. All that the rule remembers is in `previous`, and so in status.
 pub(crate) fn scale_workers(
     spec: &EventHubCaptureSpec,
     previous: &WorkersStatus,
-    load: Load,
+    load: HubLoad,
     now: Timestamp,
 ) -> WorkersStatus {
     let current = previous.desired;
@@ -57,14 +57,14 @@ pub(crate) fn scale_workers(
     if needed > current {
         return scale(needed, why);
     }
-    match load.blind_for {
+    match load.unmeasured_for {
         _ if needed == current => return steady,
-        Some(blind) if blind > BLIND_LIMIT => return steady,
+        Some(unmeasured) if unmeasured > UNMEASURED_LIMIT => return steady,
         _ => {}
     }
 
     let hold = SignedDuration::from_secs(spec.workers.scale_down_hold_seconds.into());
-    let mut down = match (&previous.scale_down, load.blind_for) {
+    let mut down = match (&previous.scale_down, load.unmeasured_for) {
         (Some(down), _) => down.clone(),
         (None, None) => ScaleDown {
             since_time: now,
@@ -74,7 +74,7 @@ pub(crate) fn scale_workers(
     };
     let (held, measured) = (
         now.duration_since(down.since_time),
-        load.blind_for.is_none(),
+        load.unmeasured_for.is_none(),
     );
     down.to = if measured && held < SETTLING.min(hold / 2) {
         needed
@@ -94,7 +94,7 @@ pub(crate) fn scale_workers(
     }
 }
 
-fn needed(spec: &EventHubCaptureSpec, load: Load) -> (i32, String) {
+fn needed(spec: &EventHubCaptureSpec, load: HubLoad) -> (i32, String) {
     let workers = &spec.workers;
     let per_worker = workers.units_per_worker;
     let for_units = |what: &str, units: i32| {
@@ -128,7 +128,7 @@ fn needed(spec: &EventHubCaptureSpec, load: Load) -> (i32, String) {
     }
 }
 
-fn ceiling(spec: &EventHubCaptureSpec, load: Load) -> (i32, String) {
+fn ceiling(spec: &EventHubCaptureSpec, load: HubLoad) -> (i32, String) {
     let max = spec.workers.max_replicas;
     match load.partitions {
         Some(partitions) if (1..max).contains(&partitions) => (

@@ -34,27 +34,27 @@ const NEVER: i32 = i32::MAX;
 /// The default is no workers at all.
 #[derive(Debug, Default)]
 pub(super) struct Children {
-    pub config_map: Option<Manifest<ConfigMap>>,
-    pub shards: Vec<Shard>,
+    pub config_map: Option<DesiredChild<ConfigMap>>,
+    pub shards: Vec<DesiredShard>,
     /// Deployments beyond `shards` that are still capturing.
     surplus: Vec<String>,
 }
 
 #[derive(Debug)]
-pub(super) struct Shard {
-    pub deployment: Manifest<Deployment>,
+pub(super) struct DesiredShard {
+    pub deployment: DesiredChild<Deployment>,
     /// What an up-to-date pod is annotated with.
     pub revision: String,
 }
 
 #[derive(Debug)]
-pub(super) struct Manifest<T> {
+pub(super) struct DesiredChild<T> {
     pub name: String,
     pub object: T,
     pub digest: String,
 }
 
-impl<T: Resource + Serialize> Manifest<T> {
+impl<T: Resource + Serialize> DesiredChild<T> {
     pub(super) fn new(object: T) -> Self {
         Self {
             name: object.name_any(),
@@ -112,8 +112,8 @@ pub(super) fn build(
             spec: Some(deployment_spec(capture, index, predecessor, template)),
             status: None,
         };
-        Shard {
-            deployment: Manifest::new(deployment),
+        DesiredShard {
+            deployment: DesiredChild::new(deployment),
             revision,
         }
     };
@@ -130,7 +130,7 @@ pub(super) fn build(
         ..Default::default()
     };
     Children {
-        config_map: Some(Manifest::new(config_map)),
+        config_map: Some(DesiredChild::new(config_map)),
         shards,
         surplus: surplus.filter(|_| keep).map(|it| it.name.clone()).collect(),
     }

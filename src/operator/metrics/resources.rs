@@ -153,14 +153,14 @@ mod tests {
     use serde_json::json;
 
     use crate::operator::metrics::Metrics;
-    use crate::operator::tests::fixtures::World;
+    use crate::operator::tests::fixtures::FakeCluster;
 
     #[test]
     fn a_resource_has_series_for_as_long_as_it_exists() {
-        let mut world = World::running(json!({}), 2);
+        let mut cluster = FakeCluster::running(json!({}), 2);
         let metrics = Metrics::new();
-        let series = metrics.resources.register(&world.snapshot.capture.key);
-        series.set(&world.status_at(0, 2));
+        let series = metrics.resources.register(&cluster.snapshot.capture.key);
+        series.set(&cluster.status_at(0, 2));
         let text = metrics.encode().unwrap();
         for line in [
             r#"eventhub_capture_resource_condition{capture_namespace="team",capture="telemetry",condition="Ready",reason="Capturing"} 1"#,

@@ -21,7 +21,7 @@ pub(crate) enum Change {
 
 /// The resources that a change concerns.
 #[derive(Debug, PartialEq)]
-pub(crate) enum Touched {
+pub(crate) enum Affected {
     These(Vec<Key>),
     All,
 }
@@ -31,7 +31,7 @@ pub(crate) enum Touched {
 pub(crate) struct Snapshot {
     pub capture: Arc<Capture>,
     /// The name of an older resource that has the same checkpoint.
-    pub elder: Option<String>,
+    pub older_duplicate: Option<String>,
     pub config_maps: Vec<Child>,
     pub deployments: Vec<Child>,
     pub pods: Vec<WorkerPod>,
@@ -39,14 +39,14 @@ pub(crate) struct Snapshot {
 
 #[derive(Default)]
 pub(crate) struct Cache {
-    captures: Table<Arc<Capture>>,
-    config_maps: Table<Child>,
-    deployments: Table<Child>,
-    pods: Table<WorkerPod>,
+    captures: Watched<Arc<Capture>>,
+    config_maps: Watched<Child>,
+    deployments: Watched<Child>,
+    pods: Watched<WorkerPod>,
 }
 
 impl Cache {
-    pub(crate) fn update(&mut self, change: Change) -> Touched {
+    pub(crate) fn update(&mut self, change: Change) -> Affected {
         match change {
             Change::Capture(event) => self
                 .captures
@@ -94,12 +94,12 @@ impl Cache {
             .by_owner
             .range(first..)
             .take_while(|(it, _)| it.namespace == key.namespace);
-        let elder = neighbours
+        let older = neighbours
             .flat_map(|(_, rows)| rows.values())
-            .filter(|other| other.displaces(&capture))
+            .filter(|other| other.is_older_duplicate_of(&capture))
             .min_by_key(|other| other.created);
         Some(Snapshot {
-            elder: elder.map(|elder| elder.key.name.clone()),
+            older_duplicate: older.map(|older| older.key.name.clone()),
             capture,
             config_maps: self.config_maps.of(key).cloned().collect(),
             deployments: self.deployments.of(key).cloned().collect(),
@@ -112,24 +112,24 @@ fn owner(child: &impl Resource) -> String {
     child.labels().get(CAPTURE).cloned().unwrap_or_default()
 }
 
-struct Table<T> {
-    rows: Rows<T>,
+struct Watched<T> {
+    rows: ByOwner<T>,
     /// A new listing, which replaces `rows` once it is whole.
-    listing: Rows<T>,
+    listing: ByOwner<T>,
     listed: bool,
 }
 
-impl<T> Default for Table<T> {
+impl<T> Default for Watched<T> {
     fn default() -> Self {
         Self {
-            rows: Rows::new(),
-            listing: Rows::new(),
+            rows: ByOwner::new(),
+            listing: ByOwner::new(),
             listed: false,
         }
     }
 }
 
-impl<T> Table<T> {
+impl<T> Watched<T> {
     fn of(&self, owner: &Key) -> impl Iterator<Item = &T> {
         self.rows
             .by_owner
@@ -143,12 +143,12 @@ impl<T> Table<T> {
         event: Event<K>,
         owner: impl Fn(&K) -> String,
         reduce: impl Fn(K) -> T,
-    ) -> Touched {
+    ) -> Affected {
         let key = |object: &K, name| Key {
             namespace: object.namespace().unwrap_or_default(),
             name,
         };
-        let put = |rows: &mut Rows<T>, object: K| {
+        let put = |rows: &mut ByOwner<T>, object: K| {
             rows.insert(
                 key(&object, object.name_any()),
                 key(&object, owner(&object)),
@@ -156,33 +156,33 @@ impl<T> Table<T> {
             )
         };
         match event {
-            Event::Apply(object) => return Touched::These(put(&mut self.rows, object)),
+            Event::Apply(object) => return Affected::These(put(&mut self.rows, object)),
             Event::Delete(object) => {
-                return Touched::These(
+                return Affected::These(
                     self.rows
                         .remove(&key(&object, object.name_any()))
                         .into_iter()
                         .collect(),
                 );
             }
-            Event::Init => self.listing = Rows::new(),
+            Event::Init => self.listing = ByOwner::new(),
             Event::InitApply(object) => drop(put(&mut self.listing, object)),
             Event::InitDone => {
-                self.rows = std::mem::replace(&mut self.listing, Rows::new());
+                self.rows = std::mem::replace(&mut self.listing, ByOwner::new());
                 self.listed = true;
-                return Touched::All;
+                return Affected::All;
             }
         }
-        Touched::These(Vec::new())
+        Affected::These(Vec::new())
     }
 }
 
-struct Rows<T> {
+struct ByOwner<T> {
     by_owner: BTreeMap<Key, BTreeMap<String, T>>,
     owners: HashMap<Key, Key>,
 }
 
-impl<T> Rows<T> {
+impl<T> ByOwner<T> {
     fn new() -> Self {
         Self {
             by_owner: BTreeMap::new(),
@@ -232,7 +232,7 @@ mod tests {
         }
     }
 
-    fn feed(cache: &mut Cache, event: Event<Pod>) -> Touched {
+    fn feed(cache: &mut Cache, event: Event<Pod>) -> Affected {
         cache.update(Change::Pod(Box::new(event)))
     }
 
@@ -243,7 +243,7 @@ mod tests {
         feed(&mut cache, Event::Init);
         feed(&mut cache, Event::InitApply(pod("new", "a")));
         assert_eq!(cache.pods(&key("a"))[0].name, "gone");
-        assert_eq!(feed(&mut cache, Event::InitDone), Touched::All);
+        assert_eq!(feed(&mut cache, Event::InitDone), Affected::All);
         assert_eq!(cache.pods(&key("a")), [WorkerPod::from(pod("new", "a"))]);
     }
 
@@ -253,7 +253,7 @@ mod tests {
         feed(&mut cache, Event::Apply(pod("pod", "a")));
         assert_eq!(
             feed(&mut cache, Event::Apply(pod("pod", "b"))),
-            Touched::These(vec![key("a"), key("b")])
+            Affected::These(vec![key("a"), key("b")])
         );
         assert_eq!(cache.pods(&key("a")), []);
     }

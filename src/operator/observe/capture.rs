@@ -76,7 +76,7 @@ fn parse(spec: Value) -> Result<EventHubCaptureSpec, String> {
 impl Capture {
     /// Whether this one came first and is known to use the same checkpoint. Secrets are never
     /// read, so two that name one account go unnoticed here, and the workers' claims decide.
-    pub(super) fn displaces(&self, other: &Self) -> bool {
+    pub(super) fn is_older_duplicate_of(&self, other: &Self) -> bool {
         let (Ok(a), Ok(b)) = (&self.spec, &other.spec) else {
             return false;
         };
@@ -119,25 +119,25 @@ mod tests {
     }
 
     #[test]
-    fn only_an_elder_with_the_same_checkpoint_displaces() {
-        let elder = capture(json!({}));
-        let displaced = |change| {
+    fn the_younger_of_two_with_the_same_checkpoint_is_the_duplicate() {
+        let older = capture(json!({}));
+        let is_duplicate = |change| {
             let mut younger = capture(change);
             younger.created = at(1);
-            assert!(!younger.displaces(&elder));
-            elder.displaces(&younger)
+            assert!(!younger.is_older_duplicate_of(&older));
+            older.is_older_duplicate_of(&younger)
         };
-        assert!(!elder.displaces(&elder));
-        assert!(displaced(
+        assert!(!older.is_older_duplicate_of(&older));
+        assert!(is_duplicate(
             json!({"source": {"eventHub": "HUB", "namespace": "ns.servicebus.windows.net"}})
         ));
-        assert!(displaced(json!({"source": {"consumerGroup": "other"}})));
-        assert!(!displaced(json!({"source": {"eventHub": "other"}})));
-        assert!(!displaced(json!({"checkpoint": {"name": "other"}})));
-        assert!(!displaced(
+        assert!(is_duplicate(json!({"source": {"consumerGroup": "other"}})));
+        assert!(!is_duplicate(json!({"source": {"eventHub": "other"}})));
+        assert!(!is_duplicate(json!({"checkpoint": {"name": "other"}})));
+        assert!(!is_duplicate(
             json!({"destination": {"blobContainer": "other"}})
         ));
-        assert!(!displaced(
+        assert!(!is_duplicate(
             json!({"destination": {"connectionStringSecretRef": {"name": "other"}}})
         ));
     }

@@ -10,7 +10,7 @@ use crate::operator::labels::{SHARD, SHARDS};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Child {
     pub name: String,
-    pub version: Version,
+    pub version: ChildVersion,
     pub shard: Option<u32>,
     pub shards: Option<u32>,
     /// Why the API server will not create a Deployment's pod.
@@ -19,19 +19,19 @@ pub(crate) struct Child {
 
 /// Changes when someone edits the object, but not when its status changes.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Version {
+pub(crate) struct ChildVersion {
     uid: Option<String>,
-    edition: Option<String>,
+    generation_or_version: Option<String>,
     labels: Option<BTreeMap<String, String>>,
     owners: Vec<String>,
 }
 
-impl From<&ObjectMeta> for Version {
+impl From<&ObjectMeta> for ChildVersion {
     fn from(meta: &ObjectMeta) -> Self {
         Self {
             uid: meta.uid.clone(),
             // A ConfigMap has no generation, and no status either.
-            edition: meta
+            generation_or_version: meta
                 .generation
                 .map(|number| number.to_string())
                 .or_else(|| meta.resource_version.clone()),

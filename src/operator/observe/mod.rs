@@ -6,7 +6,7 @@ mod capture;
 mod child;
 mod pod;
 
-pub(super) use cache::{Cache, Change, Snapshot, Touched};
+pub(super) use cache::{Affected, Cache, Change, Snapshot};
 pub(super) use capture::{Capture, Key, RawCapture};
-pub(super) use child::{Child, Version};
+pub(super) use child::{Child, ChildVersion};
 pub(super) use pod::{PodFault, WorkerPod};

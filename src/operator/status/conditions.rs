@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 
-use super::Verdict;
+use super::Health;
 use super::health::{CAPTURING, HANDING_OVER, Phase};
 use crate::api::Loss;
 use crate::protocol::Problem;
@@ -42,18 +42,18 @@ impl Conditions {
     }
 
     /// Sets Ready, Reconciling and Stalled.
-    pub(super) fn set_health(&mut self, verdict: &Verdict) {
-        let Verdict {
+    pub(super) fn set_health(&mut self, health: &Health) {
+        let Health {
             phase,
             reason,
             message,
-        } = verdict;
+        } = health;
         let ready_reason = if reason == HANDING_OVER {
             CAPTURING
         } else {
             reason
         };
-        self.set(READY, verdict.is_ready(), ready_reason, message);
+        self.set(READY, health.is_ready(), ready_reason, message);
         let reconciling = !matches!(phase, Phase::Settled | Phase::Stalled);
         for (kind, holds) in [
             (RECONCILING, reconciling),

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::Facts;
-use super::trouble::{self, Trouble};
+use super::problems;
 use crate::operator::observe::WorkerPod;
+use crate::protocol::Problem;
 
 pub(super) const CAPTURING: &str = "Capturing";
 pub(super) const HANDING_OVER: &str = "HandingOver";
@@ -13,7 +14,7 @@ pub(super) const SUSPENDING: &str = "Suspending";
 pub(super) const SUSPENDED: &str = "Suspended";
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Verdict {
+pub(crate) struct Health {
     pub(super) phase: Phase,
     pub(super) reason: String,
     pub(super) message: String,
@@ -33,7 +34,7 @@ pub(super) enum Phase {
     Stalled,
 }
 
-impl Verdict {
+impl Health {
     fn new(phase: Phase, reason: &str, message: impl Into<String>) -> Self {
         Self {
             phase,
@@ -66,37 +67,37 @@ impl Verdict {
     }
 }
 
-pub(super) fn assess(facts: &Facts) -> Verdict {
-    if let Some(elder) = &facts.snapshot.elder {
+pub(super) fn assess(facts: &Facts) -> Health {
+    if let Some(older) = &facts.snapshot.older_duplicate {
         let message = format!(
-            "The older EventHubCapture {elder} archives the same hub into the same container with the same checkpoint. \
+            "The older EventHubCapture {older} archives the same hub into the same container with the same checkpoint. \
              Delete one of the two, or recreate this one with another blobContainer."
         );
-        return Verdict::new(Phase::Stalled, "DuplicateCapture", message);
+        return Health::new(Phase::Stalled, "DuplicateCapture", message);
     }
-    let verdict = |phase,
-                   Trouble {
-                       reason, message, ..
-                   }| Verdict {
+    let in_phase = |phase,
+                    Problem {
+                        reason, message, ..
+                    }| Health {
         phase,
         reason,
         message,
     };
-    let not_ready = |otherwise, trouble: Trouble| {
-        verdict(
-            if trouble.stalled {
+    let not_ready = |otherwise, problem: Problem| {
+        in_phase(
+            if problem.stalled {
                 Phase::Stalled
             } else {
                 otherwise
             },
-            trouble,
+            problem,
         )
     };
-    let applying = facts.failure.map(trouble::of_apply);
+    let applying = facts.failure.map(problems::of_apply);
     if facts.spec.suspend {
         return applying.map_or_else(
             || suspension(facts),
-            |trouble| not_ready(Phase::Waiting, trouble),
+            |problem| not_ready(Phase::Waiting, problem),
         );
     }
 
@@ -105,36 +106,36 @@ pub(super) fn assess(facts: &Facts) -> Verdict {
     let settled = is_settled(facts);
     let covered =
         facts.progress.all_capturing() || (settled && all_ready && !facts.progress.is_complete());
-    let reported = trouble::of_workers(facts, settled);
+    let reported = problems::of_workers(facts, settled);
 
-    if let Some(trouble) = [&applying, &reported]
+    if let Some(problem) = [&applying, &reported]
         .into_iter()
         .flatten()
         .find(|it| it.stalled)
     {
-        return verdict(Phase::Stalled, trouble.clone());
+        return in_phase(Phase::Stalled, problem.clone());
     }
-    if let Some(trouble) = trouble::of_pods(facts).or(applying) {
+    if let Some(problem) = problems::of_pods(facts).or(applying) {
         return if covered {
-            verdict(Phase::Changing, trouble)
+            in_phase(Phase::Changing, problem)
         } else {
-            not_ready(Phase::Waiting, trouble)
+            not_ready(Phase::Waiting, problem)
         };
     }
-    match (covered, trouble::of_polling(facts)) {
+    match (covered, problems::of_polling(facts)) {
         (true, unreachable) if !(settled && all_ready) => match reported.or(unreachable) {
-            Some(trouble) => verdict(Phase::Changing, trouble),
-            None => Verdict::handing_over(),
+            Some(problem) => in_phase(Phase::Changing, problem),
+            None => Health::handing_over(),
         },
-        (true, Some(unreachable)) => verdict(Phase::Settled, unreachable),
-        (true, None) => Verdict::new(
+        (true, Some(unreachable)) => in_phase(Phase::Settled, unreachable),
+        (true, None) => Health::new(
             Phase::Settled,
             CAPTURING,
             "Every partition is claimed and being read.",
         ),
         (false, unreachable) => match reported.or(unreachable) {
-            Some(trouble) => verdict(Phase::Interrupted, trouble),
-            None => Verdict::new(
+            Some(problem) => in_phase(Phase::Interrupted, problem),
+            None => Health::new(
                 Phase::Interrupted,
                 STARTING,
                 "Waiting for the workers to claim their partitions.",
@@ -143,18 +144,18 @@ pub(super) fn assess(facts: &Facts) -> Verdict {
     }
 }
 
-fn suspension(facts: &Facts) -> Verdict {
+fn suspension(facts: &Facts) -> Health {
     // A pod on a dead node stays in the API long after it should have been killed.
     let may_write =
         |pod: &WorkerPod| !pod.finished && pod.deadline.is_none_or(|deadline| facts.now < deadline);
     if facts.snapshot.deployments.is_empty() && !facts.snapshot.pods.iter().any(may_write) {
-        Verdict::new(
+        Health::new(
             Phase::Settled,
             SUSPENDED,
             "No workers run. Set spec.suspend to false to resume from the checkpoint.",
         )
     } else {
-        Verdict::new(
+        Health::new(
             Phase::Waiting,
             SUSPENDING,
             "The workers are committing their open files.",
@@ -177,13 +178,13 @@ fn is_settled(facts: &Facts) -> bool {
 pub(super) fn ready_workers(facts: &Facts) -> i32 {
     let is_ready = |pod: &&WorkerPod| {
         facts
-            .answer(pod)
-            .is_some_and(|answer| match &answer.report {
+            .poll_result(pod)
+            .is_some_and(|result| match &result.report {
                 Some(report) => {
                     report.partition_count.is_some()
                         && report.partitions.iter().all(|it| it.capturing)
                 }
-                None => answer.is_unreachable() && pod.ready,
+                None => result.is_unreachable() && pod.ready,
             })
     };
     let shards: BTreeSet<_> = facts

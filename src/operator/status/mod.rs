@@ -2,25 +2,25 @@
 
 mod conditions;
 mod health;
-mod memory;
+mod history;
 mod namespace;
+mod problems;
 mod progress;
 #[cfg(test)]
 mod tests;
 mod transitions;
-mod trouble;
 
 use jiff::Timestamp;
 
-pub(super) use health::Verdict;
-pub(super) use memory::Memory;
-pub(super) use progress::Progress;
+pub(super) use health::Health;
+pub(super) use history::StatusHistory;
+pub(super) use progress::HubProgress;
 pub(super) use transitions::{events, is_urgent};
 
 use super::apply::ApplyFailure;
 use super::build::Children;
 use super::observe::{Capture, Snapshot, WorkerPod};
-use super::poll::{Answer, Reports};
+use super::poll::{PollResult, Reports};
 use crate::api::{EventHubCaptureSpec, EventHubCaptureStatus, ThroughputStatus, WorkersStatus};
 use conditions::Conditions;
 
@@ -29,7 +29,7 @@ pub(super) struct Facts<'a> {
     pub spec: &'a EventHubCaptureSpec,
     pub snapshot: &'a Snapshot,
     pub reports: &'a Reports,
-    pub progress: &'a Progress<'a>,
+    pub progress: &'a HubProgress<'a>,
     pub children: &'a Children,
     pub failure: Option<&'a ApplyFailure>,
     pub now: Timestamp,
@@ -48,7 +48,7 @@ impl Facts<'_> {
         self.snapshot.pods.iter().filter(|pod| self.is_current(pod))
     }
 
-    fn answer(&self, pod: &WorkerPod) -> Option<&Answer> {
+    fn poll_result(&self, pod: &WorkerPod) -> Option<&PollResult> {
         self.reports.get(&pod.name).filter(|_| pod.started)
     }
 }
@@ -57,7 +57,7 @@ pub(super) fn next(
     facts: &Facts,
     workers: WorkersStatus,
     previous: &EventHubCaptureStatus,
-    memory: &mut Memory,
+    history: &mut StatusHistory,
 ) -> EventHubCaptureStatus {
     let Facts {
         spec,
@@ -66,8 +66,8 @@ pub(super) fn next(
         ..
     } = *facts;
     let capture = &facts.snapshot.capture;
-    let verdict = memory.steady(health::assess(facts), now);
-    let still_measuring = workers.desired > 0 && memory.measured_lately(now);
+    let health = history.keep_ready_through_handover(health::assess(facts), now);
+    let still_measuring = workers.desired > 0 && history.measured_lately(now);
     let mut status = EventHubCaptureStatus {
         observed_generation: capture.generation,
         conditions: Vec::new(),
@@ -86,13 +86,13 @@ pub(super) fn next(
             .into_iter()
             .chain(previous.last_loss.clone())
             .max_by_key(|it| it.detected_time),
-        backlog: memory.with_estimate(progress.backlog(), now),
+        backlog: history.with_estimate(progress.backlog(), now),
         partition_count: progress.partition_count,
         partitions: progress.partitions(),
         throughput: progress
             .throughput()
             .or_else(|| previous.throughput.clone().filter(|_| still_measuring))
-            .map(|it| memory.with_units(it)),
+            .map(|it| history.with_units(it)),
         notification: None,
         workers: Some(WorkersStatus {
             ready: health::ready_workers(facts),
@@ -102,9 +102,9 @@ pub(super) fn next(
     // A hub that has never had an event has no complete-through time, and nothing to lose.
     let unsafe_since = status
         .complete_through_time
-        .or((!verdict.is_capturing()).then_some(capture.created));
+        .or((!health.is_capturing()).then_some(capture.created));
     let mut conditions = Conditions::new(&previous.conditions, capture.generation, now);
-    conditions.set_health(&verdict);
+    conditions.set_health(&health);
     conditions.set_data_loss(status.last_loss.as_ref(), spec.acknowledge_data_loss_time);
     conditions.set_retention(unsafe_since, spec.source.retention_time_in_hours);
     namespace::add(
@@ -128,11 +128,11 @@ pub(super) fn next(
 pub(super) fn without_spec(
     capture: &Capture,
     previous: &EventHubCaptureStatus,
-    verdict: &Verdict,
+    health: &Health,
     now: Timestamp,
 ) -> EventHubCaptureStatus {
     let mut conditions = Conditions::new(&previous.conditions, capture.generation, now);
-    conditions.set_health(verdict);
+    conditions.set_health(health);
     EventHubCaptureStatus {
         observed_generation: capture.generation,
         conditions: conditions.into_vec(),

@@ -9,11 +9,11 @@ use crate::protocol::NamespaceReport;
 
 const RESOURCE_MANAGER_READY: &str = "ResourceManagerReady";
 
-/// Adds to the ingress that `status` has. The last report stands while `is_passing`, as in a handover.
+/// Adds to the ingress that `status` has. The last report stands through a handover.
 pub(super) fn add(
     facts: &Facts,
     previous: &EventHubCaptureStatus,
-    is_passing: bool,
+    in_handover: bool,
     status: &mut EventHubCaptureStatus,
     conditions: &mut Conditions,
 ) {
@@ -41,7 +41,7 @@ pub(super) fn add(
             }
             figures(report, previous.last_scale)
         }
-        None if is_wanted && is_passing => previous,
+        None if is_wanted && in_handover => previous,
         None => {
             conditions.remove(RESOURCE_MANAGER_READY);
             ThroughputStatus {
@@ -63,8 +63,10 @@ pub(super) fn add(
 fn latest_report<'a>(facts: &'a Facts) -> Option<&'a NamespaceReport> {
     let pods = facts.snapshot.pods.iter().filter(|pod| pod.is_live());
     let reports = pods.filter_map(|pod| {
-        let answer = facts.answer(pod).filter(|answer| answer.failures == 0)?;
-        Some((pod.created, answer.report.as_ref()?.namespace.as_ref()?))
+        let result = facts
+            .poll_result(pod)
+            .filter(|result| result.failures == 0)?;
+        Some((pod.created, result.report.as_ref()?.namespace.as_ref()?))
     });
     reports
         .max_by_key(|(created, _)| *created)

@@ -1,4 +1,4 @@
-//! The workers' reports, joined into one account of the hub.
+//! The workers' reports, joined into one view of the hub.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -13,55 +13,55 @@ use crate::throughput::required_units;
 
 const LISTED_PARTITIONS: usize = 32;
 
-pub(crate) struct Progress<'a> {
+pub(crate) struct HubProgress<'a> {
     pub(super) partition_count: Option<i32>,
-    /// For each partition, the word of the worker that most likely holds it. In numerical order.
-    holders: Vec<Account<'a>>,
+    /// For each partition, the report of the worker that most likely holds it. In numerical order.
+    holders: Vec<Holder<'a>>,
     /// Also from workers that were fenced or are leaving: what they committed stays true.
-    history: Vec<&'a PartitionReport>,
+    all_reports: Vec<&'a PartitionReport>,
 }
 
 #[derive(Clone, Copy)]
-struct Account<'a> {
+struct Holder<'a> {
     pod: &'a WorkerPod,
     report: &'a PartitionReport,
     /// From the latest round of polling.
     fresh: bool,
 }
 
-impl<'a> Progress<'a> {
+impl<'a> HubProgress<'a> {
     pub(crate) fn gather(
         pods: &'a [WorkerPod],
         reports: &'a Reports,
         known_count: Option<i32>,
     ) -> Self {
-        let (mut count, mut holders, mut history) =
-            (None, BTreeMap::<_, Account>::new(), Vec::new());
+        let (mut count, mut holders, mut all_reports) =
+            (None, BTreeMap::<_, Holder>::new(), Vec::new());
         for pod in pods {
-            let Some(answer) = reports.get(&pod.name) else {
+            let Some(result) = reports.get(&pod.name) else {
                 continue;
             };
-            let Some(whole) = &answer.report else {
+            let Some(whole) = &result.report else {
                 continue;
             };
-            history.extend(&whole.partitions);
+            all_reports.extend(&whole.partitions);
             if !(pod.is_live() && pod.started) {
                 continue;
             }
             count = count.max(whole.partition_count);
             for report in &whole.partitions {
-                let account = Account {
+                let candidate = Holder {
                     pod,
                     report,
-                    fresh: answer.failures == 0,
+                    fresh: result.failures == 0,
                 };
                 // A fenced worker may not know yet; of two that claim to capture, the younger claimed last.
-                let rank = |it: &Account| (it.report.capturing, it.pod.created);
+                let rank = |it: &Holder| (it.report.capturing, it.pod.created);
                 let holder = holders
                     .entry((report.id.len(), &report.id))
-                    .or_insert(account);
-                if rank(&account) > rank(holder) {
-                    *holder = account;
+                    .or_insert(candidate);
+                if rank(&candidate) > rank(holder) {
+                    *holder = candidate;
                 }
             }
         }
@@ -71,7 +71,7 @@ impl<'a> Progress<'a> {
         Self {
             partition_count,
             holders: holders.into_values().collect(),
-            history,
+            all_reports,
         }
     }
 
@@ -79,7 +79,7 @@ impl<'a> Progress<'a> {
         self.holders.iter().map(|it| it.report)
     }
 
-    /// Some worker speaks for every partition.
+    /// Every partition is in some worker's report.
     pub(super) fn is_complete(&self) -> bool {
         !self.holders.is_empty()
             && self
@@ -175,7 +175,7 @@ impl<'a> Progress<'a> {
 
     pub(super) fn last_blob(&self) -> Option<Blob> {
         let blobs = self
-            .history
+            .all_reports
             .iter()
             .filter_map(|it| Some((&it.id, it.last_blob.as_ref()?)));
         blobs
@@ -193,7 +193,7 @@ impl<'a> Progress<'a> {
 
     pub(super) fn last_loss(&self) -> Option<Loss> {
         let losses = self
-            .history
+            .all_reports
             .iter()
             .flat_map(|it| it.losses.iter().map(|loss| (&it.id, loss)));
         losses
@@ -209,7 +209,7 @@ impl<'a> Progress<'a> {
 
     pub(super) fn partitions(&self) -> Vec<Partition> {
         let mut listed: Vec<_> = self.holders.iter().enumerate().collect();
-        listed.sort_by_key(|(_, Account { report, .. })| {
+        listed.sort_by_key(|(_, Holder { report, .. })| {
             (
                 report.capturing,
                 report.complete_through_time,
@@ -218,7 +218,7 @@ impl<'a> Progress<'a> {
         });
         listed.truncate(LISTED_PARTITIONS);
         listed.sort_by_key(|&(index, _)| index);
-        let partition = |(_, Account { pod, report, .. }): (usize, &Account)| Partition {
+        let partition = |(_, Holder { pod, report, .. }): (usize, &Holder)| Partition {
             id: report.id.clone(),
             worker: pod.name.clone(),
             capturing: report.capturing,

@@ -1,4 +1,4 @@
-//! What is news between one status and the next.
+//! What changed between one status and the next: whether it is urgent, and its Events.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use kube::runtime::events::{Event, EventType};
@@ -10,7 +10,7 @@ use crate::api::{EventHubCaptureStatus, Scale};
 
 /// Whether `new` should be written at once. Figures and wording can wait.
 pub(crate) fn is_urgent(old: &EventHubCaptureStatus, new: &EventHubCaptureStatus) -> bool {
-    fn gist(status: &EventHubCaptureStatus) -> impl PartialEq {
+    fn urgent_fields(status: &EventHubCaptureStatus) -> impl PartialEq {
         let conditions: Vec<_> = status
             .conditions
             .iter()
@@ -28,7 +28,7 @@ pub(crate) fn is_urgent(old: &EventHubCaptureStatus, new: &EventHubCaptureStatus
             namespace::last_scale(status),
         )
     }
-    gist(old) != gist(new)
+    urgent_fields(old) != urgent_fields(new)
 }
 
 pub(crate) fn events(old: &EventHubCaptureStatus, new: &EventHubCaptureStatus) -> Vec<Event> {

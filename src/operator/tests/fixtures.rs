@@ -10,8 +10,8 @@ use crate::operator::WorkerSettings;
 use crate::operator::apply::ApplyFailure;
 use crate::operator::build::{Children, build};
 use crate::operator::observe::{Capture, Child, RawCapture, Snapshot, WorkerPod};
-use crate::operator::poll::{Answer, Reports};
-use crate::operator::status::{self, Facts, Memory, Progress};
+use crate::operator::poll::{PollResult, Reports};
+use crate::operator::status::{self, Facts, HubProgress, StatusHistory};
 use crate::protocol::{Ingress, PartitionReport, Report};
 use crate::throughput::scale_workers;
 
@@ -49,17 +49,17 @@ pub(in crate::operator) fn capture(change: Value) -> Capture {
     .into()
 }
 
-pub(in crate::operator) struct World {
+pub(in crate::operator) struct FakeCluster {
     pub settings: WorkerSettings,
     pub snapshot: Snapshot,
     pub reports: Reports,
     pub failure: Option<ApplyFailure>,
     pub partitions: u32,
     status: EventHubCaptureStatus,
-    memory: Memory,
+    history: StatusHistory,
 }
 
-impl World {
+impl FakeCluster {
     pub(in crate::operator) fn new(spec: Value) -> Self {
         let (capture, status) = (Arc::new(capture(spec)), EventHubCaptureStatus::default());
         Self {
@@ -69,7 +69,7 @@ impl World {
             },
             snapshot: Snapshot {
                 capture,
-                elder: None,
+                older_duplicate: None,
                 config_maps: vec![],
                 deployments: vec![],
                 pods: vec![],
@@ -77,15 +77,15 @@ impl World {
             reports: Reports::new(),
             failure: None,
             partitions: 4,
-            memory: Memory::new(&status, at(0)),
+            history: StatusHistory::new(&status, at(0)),
             status,
         }
     }
 
     pub(in crate::operator) fn running(spec: Value, shards: u32) -> Self {
-        let mut world = Self::new(spec);
-        (0..shards).for_each(|shard| world.start_pod(shard, shards));
-        world
+        let mut cluster = Self::new(spec);
+        (0..shards).for_each(|shard| cluster.start_pod(shard, shards));
+        cluster
     }
 
     pub(in crate::operator) fn edit(&mut self, spec: Value) {
@@ -97,7 +97,7 @@ impl World {
     }
 
     pub(in crate::operator) fn restart_operator(&mut self, second: i64) {
-        self.memory = Memory::new(&self.status, at(second));
+        self.history = StatusHistory::new(&self.status, at(second));
     }
 
     pub(in crate::operator) fn children(&self, target: u32) -> Children {
@@ -165,7 +165,7 @@ impl World {
         };
         self.reports.insert(
             name,
-            Answer {
+            PollResult {
                 report: Some(Arc::new(report)),
                 failures: 0,
             },
@@ -190,8 +190,8 @@ impl World {
         workers: &WorkersStatus,
     ) -> WorkersStatus {
         let partitions = Some(self.partitions as i32);
-        let progress = Progress::gather(&self.snapshot.pods, &self.reports, partitions);
-        let load = self.memory.load(&progress, at(second));
+        let progress = HubProgress::gather(&self.snapshot.pods, &self.reports, partitions);
+        let load = self.history.load(&progress, at(second));
         let spec = self.snapshot.capture.spec.as_ref().unwrap();
         scale_workers(spec, workers, load, at(second))
     }
@@ -203,8 +203,8 @@ impl World {
         desired: u32,
     ) -> EventHubCaptureStatus {
         let (snapshot, reports, now) = (&self.snapshot, &self.reports, at(second));
-        let progress = &Progress::gather(&snapshot.pods, reports, self.status.partition_count);
-        self.memory.load(progress, now);
+        let progress = &HubProgress::gather(&snapshot.pods, reports, self.status.partition_count);
+        self.history.load(progress, now);
         let (spec, children) = (
             snapshot.capture.spec.as_ref().unwrap(),
             &self.children(desired),
@@ -222,7 +222,7 @@ impl World {
             desired: desired as i32,
             ..Default::default()
         };
-        self.status = status::next(&facts, workers, &self.status, &mut self.memory);
+        self.status = status::next(&facts, workers, &self.status, &mut self.history);
 
         let conditions = &self.status.conditions;
         let holds = |kind: &str| {

@@ -4,32 +4,32 @@ use serde_json::json;
 
 use crate::operator::metrics::Metrics;
 use crate::operator::observe::Key;
-use crate::operator::poll::Answer;
-use crate::operator::tests::fixtures::{World, at};
+use crate::operator::poll::PollResult;
+use crate::operator::tests::fixtures::{FakeCluster, at};
 use crate::protocol::tests::metric_usage::assert_served;
 
 #[test]
 fn the_alerts_the_dashboard_and_the_manual_use_only_metrics_that_exist() {
     let spec = json!({"notification": {"url": "https://example.com"}});
-    let mut world = World::running(spec, 1);
-    for partition in &mut world.report(0).partitions {
+    let mut cluster = FakeCluster::running(spec, 1);
+    for partition in &mut cluster.report(0).partitions {
         partition.complete_through_time = Some(at(0));
     }
-    let mut status = world.status_at(0, 1);
+    let mut status = cluster.status_at(0, 1);
     status.backlog.as_mut().unwrap().catch_up_seconds = Some(1);
     let units = status.throughput.get_or_insert_default();
     (units.required_units, units.provisioned_units) = (Some(1), Some(1));
 
     let metrics = Metrics::new();
-    let series = metrics.resources.register(&world.snapshot.capture.key);
+    let series = metrics.resources.register(&cluster.snapshot.capture.key);
     series.set(&status);
-    let unanswered = Answer {
+    let unanswered = PollResult {
         report: None,
         failures: 3,
     };
-    world.reports.insert("pod-0".into(), unanswered);
+    cluster.reports.insert("pod-0".into(), unanswered);
     let unreachable = metrics.resources.register(&Key::default());
-    unreachable.set(&world.status_at(100, 1));
+    unreachable.set(&cluster.status_at(100, 1));
     metrics.count_write("status");
     metrics.count_poll(false);
     let served = metrics.encode().unwrap();
@@ -43,7 +43,7 @@ fn the_chart_selects_workers_by_labels_that_they_have() {
     let (_, rest) = helpers.split_once(r#"workerLabels" -}}"#).unwrap();
     let selector: BTreeMap<String, String> =
         serde_saphyr::from_str(rest.split_once("{{").unwrap().0).unwrap();
-    let children = World::new(json!({})).children(1);
+    let children = FakeCluster::new(json!({})).children(1);
     let deployment = json!(children.shards[0].deployment.object);
     let labels = &deployment["spec"]["template"]["metadata"]["labels"];
     for (name, value) in selector {

@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use crate::api::{EventHubCaptureSpec, WorkersStatus};
-use crate::throughput::{Load, required_units, scale_workers};
+use crate::throughput::{HubLoad, required_units, scale_workers};
 
 const DAY: i64 = 86_400;
 const STEP: i64 = 5;
@@ -29,10 +29,10 @@ fn step(
         desired: current,
         ..Default::default()
     };
-    let load = Load {
+    let load = HubLoad {
         partitions: Some(partitions),
         required_units,
-        blind_for: None,
+        unmeasured_for: None,
     };
     scale_workers(spec, &previous, load, Timestamp::UNIX_EPOCH)
 }
@@ -46,13 +46,13 @@ fn run_day(events_per_second: impl Fn(i64) -> Option<f64>) -> Vec<(i64, i32)> {
     for second in (0..DAY).step_by(STEP as usize) {
         let units = events_per_second(second).map(|rate| required_units(rate, 0.0));
         measured_at = units.map_or(measured_at, |_| second);
-        let blind_for = units
+        let unmeasured_for = units
             .is_none()
             .then(|| SignedDuration::from_secs(second - measured_at));
-        let load = Load {
+        let load = HubLoad {
             partitions: Some(32),
             required_units: units.unwrap_or(0),
-            blind_for,
+            unmeasured_for,
         };
         let next = scale_workers(
             &spec,

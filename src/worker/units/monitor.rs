@@ -8,8 +8,8 @@ use crate::api::{AutoDeflate, AutoDeflateStatus, DRY_RUN, Scale};
 use crate::azure::{ArmError, ArmNamespace, Description, Sku};
 use crate::protocol::NamespaceReport;
 use crate::throughput::{
-    Decision, Evidence, History, Hold, LOOK_BACK, METRICS_LAG, Minute, News, OwnLoad, Provisioned,
-    decide, ingress_units, utilization_percent,
+    Decision, Evidence, History, Hold, LOOK_BACK, METRICS_LAG, Minute, OwnLoad, Provisioned,
+    UnitsChange as News, decide, ingress_units, utilization_percent,
 };
 use crate::worker::state::WorkerState;
 

@@ -1,15 +1,15 @@
 use serde_json::{Value, json};
 
-use crate::operator::tests::fixtures::World;
+use crate::operator::tests::fixtures::FakeCluster;
 use crate::protocol::WorkerConfig;
 
-fn template(world: &World) -> Value {
-    let deployment = world.children(1).shards.remove(0).deployment.object;
+fn template(cluster: &FakeCluster) -> Value {
+    let deployment = cluster.children(1).shards.remove(0).deployment.object;
     json!(deployment.spec.unwrap().template)
 }
 
 fn revision(spec: Value) -> String {
-    World::new(spec).children(1).shards.remove(0).revision
+    FakeCluster::new(spec).children(1).shards.remove(0).revision
 }
 
 #[test]
@@ -34,18 +34,19 @@ fn only_what_a_worker_reads_restarts_it() {
 
 #[test]
 fn the_worker_can_read_its_configuration() {
-    let world = World::new(json!({"intervalInSeconds": 60}));
-    let config_map = world.children(1).config_map.unwrap().object;
+    let cluster = FakeCluster::new(json!({"intervalInSeconds": 60}));
+    let config_map = cluster.children(1).config_map.unwrap().object;
     let config: WorkerConfig =
         serde_json::from_str(&config_map.data.unwrap()["config.json"]).unwrap();
     assert_eq!(config.spec.interval_in_seconds, 60);
-    assert_eq!(config.creation_time, Some(world.snapshot.capture.created));
+    assert_eq!(config.creation_time, Some(cluster.snapshot.capture.created));
 }
 
 #[test]
 fn a_side_without_a_connection_string_asks_for_workload_identity() {
     let label = |spec| {
-        template(&World::new(spec))["metadata"]["labels"]["azure.workload.identity/use"].clone()
+        template(&FakeCluster::new(spec))["metadata"]["labels"]["azure.workload.identity/use"]
+            .clone()
     };
     assert_eq!(label(json!({})), Value::Null);
     assert_eq!(
@@ -63,11 +64,11 @@ fn a_side_without_a_connection_string_asks_for_workload_identity() {
 #[test]
 fn the_resource_overrides_the_defaults_but_not_the_operators_labels() {
     let own = json!({"nodeSelector": {"pool": "own"}, "podLabels": {"eventhubcapture.dev/name": "other"}});
-    let mut world = World::new(json!({"workers": own}));
+    let mut cluster = FakeCluster::new(json!({"workers": own}));
     let defaults =
         json!({"nodeSelector": {"pool": "shared", "os": "linux"}, "priorityClassName": "high"});
-    world.settings.defaults = serde_json::from_value(defaults).unwrap();
-    let template = template(&world);
+    cluster.settings.defaults = serde_json::from_value(defaults).unwrap();
+    let template = template(&cluster);
     assert_eq!(
         template["spec"]["nodeSelector"],
         json!({"pool": "own", "os": "linux"})
@@ -82,7 +83,9 @@ fn the_resource_overrides_the_defaults_but_not_the_operators_labels() {
 #[test]
 fn there_is_always_a_memory_limit_and_never_one_below_the_request() {
     let limit = |resources| {
-        let template = template(&World::new(json!({"workers": {"resources": resources}})));
+        let template = template(&FakeCluster::new(
+            json!({"workers": {"resources": resources}}),
+        ));
         template["spec"]["containers"][0]["resources"]["limits"]["memory"].clone()
     };
     assert_eq!(limit(json!({"requests": {"cpu": 1}})), "512Mi");
@@ -95,13 +98,13 @@ fn there_is_always_a_memory_limit_and_never_one_below_the_request() {
 
 #[test]
 fn a_dollar_in_a_setting_reaches_the_worker_as_it_is() {
-    let mut world = World::new(json!({}));
-    world
+    let mut cluster = FakeCluster::new(json!({}));
+    cluster
         .settings
         .env
         .insert("HTTPS_PROXY".into(), "http://a:$(POD_NAME)@proxy".into());
     assert_eq!(
-        template(&world)["spec"]["containers"][0]["env"][2]["value"],
+        template(&cluster)["spec"]["containers"][0]["env"][2]["value"],
         "http://a:$$(POD_NAME)@proxy"
     );
 }
@@ -109,25 +112,28 @@ fn a_dollar_in_a_setting_reaches_the_worker_as_it_is() {
 #[test]
 fn a_new_ca_bundle_restarts_the_workers() {
     let with_bundle = |pem: &str| {
-        let mut world = World::new(json!({}));
-        world.settings.extra_ca_bundle = pem.into();
-        world.children(1).shards.remove(0).revision
+        let mut cluster = FakeCluster::new(json!({}));
+        cluster.settings.extra_ca_bundle = pem.into();
+        cluster.children(1).shards.remove(0).revision
     };
     assert_ne!(with_bundle("one"), with_bundle("two"));
 }
 
 #[test]
 fn the_deployment_keeps_or_drops_an_outdated_pod_as_the_rollout_says() {
-    let pace = |world: &World, target| {
-        let spec = &json!(world.children(target).shards[0].deployment.object)["spec"];
+    let pace = |cluster: &FakeCluster, target| {
+        let spec = &json!(cluster.children(target).shards[0].deployment.object)["spec"];
         let unavailable = &spec["strategy"]["rollingUpdate"]["maxUnavailable"];
         json!([unavailable, spec["minReadySeconds"]])
     };
-    let mut world = World::running(json!({}), 3);
-    assert_eq!(pace(&world, 3), json!([0, 0]));
-    assert_eq!(pace(&world, 2), json!([0, i32::MAX - 1]));
-    world.edit(json!({"intervalInSeconds": 60}));
-    world.start_pod(0, 3);
-    (world.snapshot.pods[0].ready, world.snapshot.pods[3].ready) = (false, false);
-    assert_eq!(pace(&world, 3), json!([1, 0]));
+    let mut cluster = FakeCluster::running(json!({}), 3);
+    assert_eq!(pace(&cluster, 3), json!([0, 0]));
+    assert_eq!(pace(&cluster, 2), json!([0, i32::MAX - 1]));
+    cluster.edit(json!({"intervalInSeconds": 60}));
+    cluster.start_pod(0, 3);
+    (
+        cluster.snapshot.pods[0].ready,
+        cluster.snapshot.pods[3].ready,
+    ) = (false, false);
+    assert_eq!(pace(&cluster, 3), json!([1, 0]));
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use crate::operator::observe::RawCapture;
-use crate::operator::tests::fixtures::World;
+use crate::operator::tests::fixtures::FakeCluster;
 
 fn read(file: &str) -> Value {
     let root = env!("CARGO_MANIFEST_DIR");
@@ -17,10 +17,10 @@ fn read(file: &str) -> Value {
 /// The ConfigMap, and then the Deployments.
 fn build(input: &Value) -> Value {
     let resource: RawCapture = serde_json::from_value(input["resource"].clone()).unwrap();
-    let mut world = World::new(json!({}));
-    world.snapshot.capture = Arc::new(resource.into());
-    world.settings = serde_json::from_value(input["settings"].clone()).unwrap();
-    let children = world.children(input["shards"].as_u64().unwrap() as u32);
+    let mut cluster = FakeCluster::new(json!({}));
+    cluster.snapshot.capture = Arc::new(resource.into());
+    cluster.settings = serde_json::from_value(input["settings"].clone()).unwrap();
+    let children = cluster.children(input["shards"].as_u64().unwrap() as u32);
     let deployments = children.shards.iter().map(|it| json!(it.deployment.object));
     let config_map = json!(children.config_map.unwrap().object);
     [config_map].into_iter().chain(deployments).collect()

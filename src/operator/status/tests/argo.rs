@@ -4,8 +4,8 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::operator::status::{Verdict, without_spec};
-use crate::operator::tests::fixtures::{World, at};
+use crate::operator::status::{Health, without_spec};
+use crate::operator::tests::fixtures::{FakeCluster, at};
 use crate::protocol::{LossReport, Problem};
 
 const KEY: &str = "resource.customizations.health.eventhubcapture.dev_EventHubCapture";
@@ -52,21 +52,21 @@ fn health_follows_a_resource_through_its_life() {
         json!({"observedGeneration": -1}),
         "Progressing / Waiting",
     );
-    let mut world = World::new(json!({}));
-    assert_health(1, world.status_at(0, 1), "Progressing / Starting: ");
-    world.start_pod(0, 1);
-    let capturing = world.status_at(1, 1);
+    let mut cluster = FakeCluster::new(json!({}));
+    assert_health(1, cluster.status_at(0, 1), "Progressing / Starting: ");
+    cluster.start_pod(0, 1);
+    let capturing = cluster.status_at(1, 1);
     assert_health(1, &capturing, "Healthy / Capturing: ");
 
-    world.edit(json!({"intervalInSeconds": 60}));
+    cluster.edit(json!({"intervalInSeconds": 60}));
     assert_health(2, &capturing, "Progressing / Waiting");
-    assert_health(2, world.status_at(2, 1), "Progressing / HandingOver: ");
+    assert_health(2, cluster.status_at(2, 1), "Progressing / HandingOver: ");
 
-    world.edit(json!({"suspend": true}));
-    assert_health(3, world.status_at(3, 0), "Progressing / Suspending: ");
-    world.snapshot.deployments.clear();
-    world.snapshot.pods.clear();
-    assert_health(3, world.status_at(4, 0), "Healthy / Suspended: ");
+    cluster.edit(json!({"suspend": true}));
+    assert_health(3, cluster.status_at(3, 0), "Progressing / Suspending: ");
+    cluster.snapshot.deployments.clear();
+    cluster.snapshot.pods.clear();
+    assert_health(3, cluster.status_at(4, 0), "Healthy / Suspended: ");
 }
 
 #[test]
@@ -76,8 +76,8 @@ fn only_what_needs_a_person_is_degraded() {
         ("SecretMissing", true, "Degraded"),
         ("HubUnreachable", false, "Progressing"),
     ] {
-        let mut world = World::running(json!({}), 1);
-        let partition = &mut world.report(0).partitions[0];
+        let mut cluster = FakeCluster::running(json!({}), 1);
+        let partition = &mut cluster.report(0).partitions[0];
         partition.capturing = false;
         partition.problem = Some(Problem {
             reason: reason.into(),
@@ -85,29 +85,29 @@ fn only_what_needs_a_person_is_degraded() {
             stalled,
         });
         let expected = format!("{health} / {reason}: Mend it.");
-        assert_health(1, world.status_at(100, 1), &expected);
+        assert_health(1, cluster.status_at(100, 1), &expected);
     }
-    let capture = World::new(json!({})).snapshot.capture;
-    let verdict = Verdict::invalid_spec("Wrong");
-    let invalid = without_spec(&capture, &Default::default(), &verdict, at(0));
+    let capture = FakeCluster::new(json!({})).snapshot.capture;
+    let health = Health::invalid_spec("Wrong");
+    let invalid = without_spec(&capture, &Default::default(), &health, at(0));
     assert_health(1, invalid, "Degraded / InvalidSpec: Wrong.");
 }
 
 #[test]
 #[ignore = "needs Lua: make test-platform"]
 fn loss_and_risk_are_shown_but_hold_up_no_sync() {
-    let mut world = World::running(json!({}), 1);
-    for partition in &mut world.report(0).partitions {
+    let mut cluster = FakeCluster::running(json!({}), 1);
+    for partition in &mut cluster.report(0).partitions {
         partition.complete_through_time = Some(at(0));
     }
-    let before = assert_health(1, world.status_at(0, 1), "Healthy");
+    let before = assert_health(1, cluster.status_at(0, 1), "Healthy");
     assert!(!before.contains("DataLoss") && !before.contains("RetentionAtRisk"));
 
-    world.report(0).partitions[0].losses.push(LossReport {
+    cluster.report(0).partitions[0].losses.push(LossReport {
         cause: "Expired".into(),
         ..Default::default()
     });
-    let after = assert_health(1, world.status_at(13 * 3600, 1), "Healthy");
+    let after = assert_health(1, cluster.status_at(13 * 3600, 1), "Healthy");
     assert!(after.contains("DataLoss, Expired: Partition 0"), "{after}");
     assert!(after.contains("RetentionAtRisk, ArchiveBehind"), "{after}");
 }

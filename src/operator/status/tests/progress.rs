@@ -2,8 +2,8 @@ use serde_json::json;
 
 use crate::api::{EventHubCaptureStatus, WorkersStatus};
 use crate::operator::status::conditions::find;
-use crate::operator::status::{Progress, events};
-use crate::operator::tests::fixtures::{World, at};
+use crate::operator::status::{HubProgress, events};
+use crate::operator::tests::fixtures::{FakeCluster, at};
 use crate::protocol::{LossReport, Problem, WindowReport};
 
 const HOUR: i64 = 3600;
@@ -12,31 +12,37 @@ fn holds(status: &EventHubCaptureStatus, kind: &str) -> bool {
     find(&status.conditions, kind).unwrap().status == "True"
 }
 
-fn complete_through(world: &mut World, seconds: [i64; 4]) {
-    for (partition, second) in world.report(0).partitions.iter_mut().zip(seconds) {
+fn complete_through(cluster: &mut FakeCluster, seconds: [i64; 4]) {
+    for (partition, second) in cluster.report(0).partitions.iter_mut().zip(seconds) {
         partition.complete_through_time = Some(at(second));
     }
 }
 
-fn lose(world: &mut World, first_sequence: i64, second: i64) {
+fn lose(cluster: &mut FakeCluster, first_sequence: i64, second: i64) {
     let loss = LossReport {
         first_sequence,
         last_sequence: Some(first_sequence + 9),
         cause: "Expired".into(),
         detected_time: at(second),
     };
-    world.report(0).partitions[2].losses.push(loss);
+    cluster.report(0).partitions[2].losses.push(loss);
 }
 
 #[test]
 fn complete_through_waits_for_the_slowest_partition_and_for_a_silent_one() {
-    let mut world = World::running(json!({}), 1);
-    complete_through(&mut world, [600, 300, 600, 600]);
-    assert_eq!(world.status_at(700, 1).complete_through_time, Some(at(300)));
-    world.report(0).partitions[1].complete_through_time = None;
-    assert_eq!(world.status_at(701, 1).complete_through_time, Some(at(300)));
-    world.report(0).partitions.remove(1);
-    let status = world.status_at(702, 1);
+    let mut cluster = FakeCluster::running(json!({}), 1);
+    complete_through(&mut cluster, [600, 300, 600, 600]);
+    assert_eq!(
+        cluster.status_at(700, 1).complete_through_time,
+        Some(at(300))
+    );
+    cluster.report(0).partitions[1].complete_through_time = None;
+    assert_eq!(
+        cluster.status_at(701, 1).complete_through_time,
+        Some(at(300))
+    );
+    cluster.report(0).partitions.remove(1);
+    let status = cluster.status_at(702, 1);
     assert_eq!(
         (status.complete_through_time, status.backlog),
         (Some(at(300)), None)
@@ -45,7 +51,7 @@ fn complete_through_waits_for_the_slowest_partition_and_for_a_silent_one() {
 
 #[test]
 fn the_window_is_the_oldest_open_one() {
-    let mut world = World::running(json!({}), 1);
+    let mut cluster = FakeCluster::running(json!({}), 1);
     for (index, start, events, percent) in [(0, 300, 50, 99), (1, 0, 2, 40), (2, 0, 3, 70)] {
         let window = WindowReport {
             start_time: at(start),
@@ -54,9 +60,9 @@ fn the_window_is_the_oldest_open_one() {
             bytes: events * 10,
             percent,
         };
-        world.report(0).partitions[index].window = Some(window);
+        cluster.report(0).partitions[index].window = Some(window);
     }
-    let window = world.status_at(0, 1).window.unwrap();
+    let window = cluster.status_at(0, 1).window.unwrap();
     assert_eq!(
         (
             window.start_time,
@@ -70,9 +76,9 @@ fn the_window_is_the_oldest_open_one() {
 
 #[test]
 fn overlapping_workers_do_not_double_the_ingress() {
-    let mut world = World::running(json!({}), 1);
-    world.start_pod(1, 2);
-    let status = world.status_at(0, 2);
+    let mut cluster = FakeCluster::running(json!({}), 1);
+    cluster.start_pod(1, 2);
+    let status = cluster.status_at(0, 2);
     assert_eq!(
         status.throughput.unwrap().ingress_events_per_second,
         Some(400)
@@ -83,36 +89,36 @@ fn overlapping_workers_do_not_double_the_ingress() {
 
 #[test]
 fn a_stale_or_partial_report_is_not_a_measurement() {
-    let measured = |change: fn(&mut World)| {
-        let mut world = World::running(json!({}), 2);
-        change(&mut world);
-        Progress::gather(&world.snapshot.pods, &world.reports, None).is_measured()
+    let measured = |change: fn(&mut FakeCluster)| {
+        let mut cluster = FakeCluster::running(json!({}), 2);
+        change(&mut cluster);
+        HubProgress::gather(&cluster.snapshot.pods, &cluster.reports, None).is_measured()
     };
     assert!(measured(|_| {}));
-    assert!(!measured(|world| world
+    assert!(!measured(|cluster| cluster
         .reports
         .get_mut("pod-1")
         .unwrap()
         .failures = 1));
-    assert!(!measured(|world| drop(world.reports.remove("pod-1"))));
+    assert!(!measured(|cluster| drop(cluster.reports.remove("pod-1"))));
     assert!(!measured(
-        |world| world.report(1).partitions[0].ingress = None
+        |cluster| cluster.report(1).partitions[0].ingress = None
     ));
     assert!(!measured(
-        |world| world.report(1).partitions[0].capturing = false
+        |cluster| cluster.report(1).partitions[0].capturing = false
     ));
 }
 
 #[test]
 fn a_large_hub_lists_the_partitions_furthest_behind() {
-    let mut world = World::new(json!({}));
-    world.partitions = 100;
-    world.start_pod(0, 1);
-    for (index, partition) in world.report(0).partitions.iter_mut().enumerate() {
+    let mut cluster = FakeCluster::new(json!({}));
+    cluster.partitions = 100;
+    cluster.start_pod(0, 1);
+    for (index, partition) in cluster.report(0).partitions.iter_mut().enumerate() {
         partition.lag_seconds = index as u64;
     }
-    world.report(0).partitions[9].capturing = false;
-    let ids: Vec<u32> = world
+    cluster.report(0).partitions[9].capturing = false;
+    let ids: Vec<u32> = cluster
         .status_at(0, 1)
         .partitions
         .iter()
@@ -123,22 +129,22 @@ fn a_large_hub_lists_the_partitions_furthest_behind() {
 
 #[test]
 fn a_draining_backlog_gets_an_estimate() {
-    let mut world = World::running(json!({}), 1);
-    world.report(0).partitions[0].lag_seconds = 500;
-    world.report(0).partitions[0].backlog_events = 9000;
-    world.status_at(0, 1);
-    world.report(0).partitions[0].backlog_events = 6000;
+    let mut cluster = FakeCluster::running(json!({}), 1);
+    cluster.report(0).partitions[0].lag_seconds = 500;
+    cluster.report(0).partitions[0].backlog_events = 9000;
+    cluster.status_at(0, 1);
+    cluster.report(0).partitions[0].backlog_events = 6000;
     assert_eq!(
-        world.status_at(30, 1).backlog.unwrap().catch_up_seconds,
+        cluster.status_at(30, 1).backlog.unwrap().catch_up_seconds,
         Some(60)
     );
 }
 
 #[test]
 fn data_loss_outlives_the_workers_until_it_is_acknowledged_and_returns_with_the_next() {
-    let mut world = World::running(json!({}), 1);
-    lose(&mut world, 10, 100);
-    let first = world.status_at(101, 1);
+    let mut cluster = FakeCluster::running(json!({}), 1);
+    lose(&mut cluster, 10, 100);
+    let first = cluster.status_at(101, 1);
     assert!(holds(&first, "DataLoss") && holds(&first, "Ready"));
     assert!(
         find(&first.conditions, "DataLoss")
@@ -147,8 +153,8 @@ fn data_loss_outlives_the_workers_until_it_is_acknowledged_and_returns_with_the_
             .starts_with("Partition 2 lost sequence numbers 10 to 19")
     );
 
-    lose(&mut world, 50, 200);
-    let second = world.status_at(201, 1);
+    lose(&mut cluster, 50, 200);
+    let second = cluster.status_at(201, 1);
     assert_eq!(
         events(&first, &second)
             .iter()
@@ -157,47 +163,51 @@ fn data_loss_outlives_the_workers_until_it_is_acknowledged_and_returns_with_the_
         ["DataLoss"]
     );
 
-    let reports = std::mem::take(&mut world.reports);
-    world.edit(json!({"acknowledgeDataLossTime": at(199)}));
-    assert!(holds(&world.status_at(300, 1), "DataLoss"));
-    world.edit(json!({"acknowledgeDataLossTime": at(200)}));
-    assert!(!holds(&world.status_at(301, 1), "DataLoss"));
+    let reports = std::mem::take(&mut cluster.reports);
+    cluster.edit(json!({"acknowledgeDataLossTime": at(199)}));
+    assert!(holds(&cluster.status_at(300, 1), "DataLoss"));
+    cluster.edit(json!({"acknowledgeDataLossTime": at(200)}));
+    assert!(!holds(&cluster.status_at(301, 1), "DataLoss"));
 
-    world.reports = reports;
-    assert!(!holds(&world.status_at(302, 1), "DataLoss"));
-    lose(&mut world, 90, 400);
-    assert!(holds(&world.status_at(401, 1), "DataLoss"));
+    cluster.reports = reports;
+    assert!(!holds(&cluster.status_at(302, 1), "DataLoss"));
+    lose(&mut cluster, 90, 400);
+    assert!(holds(&cluster.status_at(401, 1), "DataLoss"));
 }
 
 #[test]
 fn retention_is_at_risk_after_half_of_it_even_with_every_worker_down() {
-    let mut world = World::running(json!({"source": {"retentionTimeInHours": 4}}), 1);
-    complete_through(&mut world, [HOUR; 4]);
-    world.status_at(HOUR, 1);
-    world.snapshot.pods.clear();
-    assert!(!holds(&world.status_at(3 * HOUR, 1), "RetentionAtRisk"));
-    assert!(holds(&world.status_at(3 * HOUR + 1, 1), "RetentionAtRisk"));
+    let mut cluster = FakeCluster::running(json!({"source": {"retentionTimeInHours": 4}}), 1);
+    complete_through(&mut cluster, [HOUR; 4]);
+    cluster.status_at(HOUR, 1);
+    cluster.snapshot.pods.clear();
+    assert!(!holds(&cluster.status_at(3 * HOUR, 1), "RetentionAtRisk"));
+    assert!(holds(
+        &cluster.status_at(3 * HOUR + 1, 1),
+        "RetentionAtRisk"
+    ));
 }
 
 #[test]
 fn a_resource_that_never_started_is_at_risk_but_a_hub_that_never_had_an_event_is_not() {
     assert!(holds(
-        &World::new(json!({})).status_at(13 * HOUR, 1),
+        &FakeCluster::new(json!({})).status_at(13 * HOUR, 1),
         "RetentionAtRisk"
     ));
     assert!(!holds(
-        &World::running(json!({}), 1).status_at(13 * HOUR, 1),
+        &FakeCluster::running(json!({}), 1).status_at(13 * HOUR, 1),
         "RetentionAtRisk"
     ));
 }
 
 #[test]
 fn failing_notifications_have_a_condition_of_their_own_while_they_are_asked_for() {
-    let mut world = World::running(json!({"notification": {"url": "https://example.com"}}), 1);
-    let before = world.status_at(0, 1);
+    let mut cluster =
+        FakeCluster::running(json!({"notification": {"url": "https://example.com"}}), 1);
+    let before = cluster.status_at(0, 1);
     assert!(!holds(&before, "NotificationFailing"));
 
-    let partitions = &mut world.report(0).partitions;
+    let partitions = &mut cluster.report(0).partitions;
     (
         partitions[0].notifications_waiting,
         partitions[2].notifications_waiting,
@@ -207,28 +217,28 @@ fn failing_notifications_have_a_condition_of_their_own_while_they_are_asked_for(
         message: "the endpoint answered 401".into(),
         ..Problem::default()
     });
-    let failing = world.status_at(100, 1);
+    let failing = cluster.status_at(100, 1);
     assert!(holds(&failing, "NotificationFailing") && holds(&failing, "Ready"));
     assert_eq!(failing.notification.as_ref().unwrap().waiting, 7);
     assert_eq!(events(&before, &failing)[0].reason, "NotificationFailing");
 
-    world.edit(json!({"notification": {"url": null}}));
-    assert!(find(&world.status_at(101, 1).conditions, "NotificationFailing").is_none());
+    cluster.edit(json!({"notification": {"url": null}}));
+    assert!(find(&cluster.status_at(101, 1).conditions, "NotificationFailing").is_none());
 }
 
 #[test]
 fn workers_are_not_scaled_down_while_one_of_them_is_silent() {
     let after_an_hour = |is_silent| {
-        let mut world = World::running(json!({}), 3);
+        let mut cluster = FakeCluster::running(json!({}), 3);
         if is_silent {
-            world.reports.remove("pod-1");
+            cluster.reports.remove("pod-1");
         }
         let three = WorkersStatus {
             desired: 3,
             ..Default::default()
         };
         let seconds = (0..HOUR).step_by(5);
-        seconds.fold(three, |workers, second| world.scale_at(second, &workers))
+        seconds.fold(three, |workers, second| cluster.scale_at(second, &workers))
     };
     assert_eq!(after_an_hour(false).desired, 1);
     assert_eq!(after_an_hour(true).desired, 3);

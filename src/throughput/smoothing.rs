@@ -1,4 +1,4 @@
-//! Steadies the measured units.
+//! Smooths the measured units.
 //!
 //! Workers average ingress, so after a step in traffic their figure climbs through values that
 //! never held. Acting on each would cost a handover for each.
@@ -9,7 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 const SETTLING: SignedDuration = SignedDuration::from_secs(25);
 
 #[derive(Default)]
-pub(crate) struct Meter {
+pub(crate) struct SmoothedUnits {
     units: Option<i32>,
     change: Option<Change>,
 }
@@ -19,7 +19,7 @@ struct Change {
     peak: i32,
 }
 
-impl Meter {
+impl SmoothedUnits {
     pub(crate) fn new(units: Option<i32>) -> Self {
         Self {
             units,
@@ -73,14 +73,14 @@ mod tests {
 
     /// Readings are 10 s apart; a negative one is incomplete.
     fn units(readings: &[i32]) -> Vec<i32> {
-        let mut meter = Meter::default();
+        let mut smoothed = SmoothedUnits::default();
         let observe = |(index, &reading): (i64, &i32)| {
-            meter.observe(
+            smoothed.observe(
                 reading.abs(),
                 reading >= 0,
                 Timestamp::from_second(index * 10).unwrap(),
             );
-            meter.units().unwrap()
+            smoothed.units().unwrap()
         };
         (0..).zip(readings).map(observe).collect()
     }

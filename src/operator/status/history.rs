@@ -5,76 +5,78 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::conditions::{READY, find};
 use super::health::{Phase, SUSPENDED};
-use super::{Progress, Verdict};
+use super::{Health, HubProgress};
 use crate::api::{Backlog, EventHubCaptureStatus, ThroughputStatus};
-use crate::throughput::{BLIND_LIMIT, CatchUp, Load, Meter};
+use crate::throughput::{CatchUp, HubLoad, SmoothedUnits, UNMEASURED_LIMIT};
 
 /// How long Ready outlasts capturing, when nothing is known to be broken.
 const HANDOVER: SignedDuration = SignedDuration::from_secs(45);
 /// Below this lag a worker is live, and its backlog is only what is in flight.
 const BEHIND_SECONDS: i64 = 5;
 
-pub(crate) struct Memory {
+pub(crate) struct StatusHistory {
     capturing_at: Option<Timestamp>,
     measured_at: Timestamp,
-    meter: Meter,
+    smoothed: SmoothedUnits,
     catch_up: CatchUp,
 }
 
-impl Memory {
+impl StatusHistory {
     pub(crate) fn new(status: &EventHubCaptureStatus, now: Timestamp) -> Self {
         let capturing = find(&status.conditions, READY)
             .is_some_and(|it| it.status == "True" && it.reason != SUSPENDED);
         Self {
             capturing_at: capturing.then_some(now),
             measured_at: now,
-            meter: Meter::new(status.throughput.as_ref().and_then(|it| it.required_units)),
+            smoothed: SmoothedUnits::new(
+                status.throughput.as_ref().and_then(|it| it.required_units),
+            ),
             catch_up: CatchUp::default(),
         }
     }
 
-    pub(crate) fn load(&mut self, progress: &Progress, now: Timestamp) -> Load {
+    pub(crate) fn load(&mut self, progress: &HubProgress, now: Timestamp) -> HubLoad {
         let (reading, measured) = (progress.required_units(), progress.is_measured());
         if !self.measured_lately(now) {
-            self.meter = Meter::default();
+            self.smoothed = SmoothedUnits::default();
         }
         if measured {
             self.measured_at = now;
         }
-        self.meter.observe(reading, measured, now);
-        Load {
+        self.smoothed.observe(reading, measured, now);
+        HubLoad {
             partitions: progress.partition_count,
-            required_units: self.meter.units().unwrap_or(reading),
-            blind_for: (!measured || self.meter.is_rising())
+            required_units: self.smoothed.units().unwrap_or(reading),
+            unmeasured_for: (!measured || self.smoothed.is_rising())
                 .then(|| now.duration_since(self.measured_at)),
         }
     }
 
     pub(super) fn measured_lately(&self, now: Timestamp) -> bool {
-        now.duration_since(self.measured_at) <= BLIND_LIMIT
+        now.duration_since(self.measured_at) <= UNMEASURED_LIMIT
     }
 
     pub(super) fn with_units(&self, throughput: ThroughputStatus) -> ThroughputStatus {
         ThroughputStatus {
-            required_units: self.meter.units(),
+            required_units: self.smoothed.units(),
             ..throughput
         }
     }
 
     /// Keeps Ready through a short interruption of a kind that passes by itself.
-    pub(super) fn steady(&mut self, verdict: Verdict, now: Timestamp) -> Verdict {
-        if verdict.is_capturing() {
+    pub(super) fn keep_ready_through_handover(&mut self, health: Health, now: Timestamp) -> Health {
+        if health.is_capturing() {
             self.capturing_at = Some(now);
-        } else if verdict.phase == Phase::Interrupted
+        } else if health.phase == Phase::Interrupted
             && self
                 .capturing_at
                 .is_some_and(|at| now.duration_since(at) < HANDOVER)
         {
-            return Verdict::handing_over();
+            return Health::handing_over();
         } else {
             self.capturing_at = None;
         }
-        verdict
+        health
     }
 
     pub(super) fn with_estimate(

@@ -5,7 +5,7 @@ use jiff::SignedDuration;
 use super::Facts;
 use crate::operator::apply::ApplyFailure;
 use crate::operator::observe::{PodFault, WorkerPod};
-use crate::operator::poll::Answer;
+use crate::operator::poll::PollResult;
 use crate::protocol::OWNED_BY_ANOTHER;
 use crate::protocol::{PORT, Problem};
 
@@ -13,17 +13,15 @@ use crate::protocol::{PORT, Problem};
 const OUT_OF_MEMORY_LINGERS: SignedDuration = SignedDuration::from_secs(120);
 const START_LIMIT: SignedDuration = SignedDuration::from_secs(90);
 
-pub(super) type Trouble = Problem;
-
-fn trouble(reason: &str, stalled: bool, message: String) -> Trouble {
-    Trouble {
+fn problem(reason: &str, stalled: bool, message: String) -> Problem {
+    Problem {
         reason: reason.into(),
         message,
         stalled,
     }
 }
 
-pub(super) fn of_apply(failure: &ApplyFailure) -> Trouble {
+pub(super) fn of_apply(failure: &ApplyFailure) -> Problem {
     let (reason, stalled, remedy) = match failure {
         ApplyFailure::NameTaken(_) => (
             "NameTaken",
@@ -41,7 +39,7 @@ pub(super) fn of_apply(failure: &ApplyFailure) -> Trouble {
             "The operator keeps trying; if this lasts, check the API server and its webhooks.",
         ),
     };
-    trouble(
+    problem(
         reason,
         stalled,
         format!(
@@ -51,7 +49,7 @@ pub(super) fn of_apply(failure: &ApplyFailure) -> Trouble {
     )
 }
 
-pub(super) fn of_pods(facts: &Facts) -> Option<Trouble> {
+pub(super) fn of_pods(facts: &Facts) -> Option<Problem> {
     let lacks_pod = |shard| !facts.current_pods().any(|pod| pod.shard == shard);
     let refused = facts.snapshot.deployments.iter().filter(|it| lacks_pod(it.shard)).find_map(|it| {
         let message = format!(
@@ -59,15 +57,15 @@ pub(super) fn of_pods(facts: &Facts) -> Option<Trouble> {
             it.name,
             quoted(it.refusal.as_ref()?),
         );
-        Some(trouble("PodRefused", true, message))
+        Some(problem("PodRefused", true, message))
     });
     refused.or_else(|| facts.current_pods().find_map(|pod| of_pod(facts, pod)))
 }
 
-fn of_pod(facts: &Facts, pod: &WorkerPod) -> Option<Trouble> {
+fn of_pod(facts: &Facts, pod: &WorkerPod) -> Option<Problem> {
     let name = &pod.name;
     Some(match &pod.fault {
-        Some(PodFault::Unschedulable(why)) => trouble(
+        Some(PodFault::Unschedulable(why)) => problem(
             "Unschedulable",
             false,
             format!(
@@ -75,7 +73,7 @@ fn of_pod(facts: &Facts, pod: &WorkerPod) -> Option<Trouble> {
                 quoted(why)
             ),
         ),
-        Some(PodFault::ImagePull(image)) => trouble(
+        Some(PodFault::ImagePull(image)) => problem(
             "ImagePullFailed",
             true,
             format!(
@@ -85,7 +83,7 @@ fn of_pod(facts: &Facts, pod: &WorkerPod) -> Option<Trouble> {
         Some(PodFault::OutOfMemory { at })
             if !pod.started || facts.now.duration_since(*at) < OUT_OF_MEMORY_LINGERS =>
         {
-            trouble(
+            problem(
                 "OutOfMemory",
                 true,
                 format!(
@@ -93,7 +91,7 @@ fn of_pod(facts: &Facts, pod: &WorkerPod) -> Option<Trouble> {
                 ),
             )
         }
-        Some(PodFault::Killed) => trouble(
+        Some(PodFault::Killed) => problem(
             "WorkerCrashing",
             true,
             format!(
@@ -101,7 +99,7 @@ fn of_pod(facts: &Facts, pod: &WorkerPod) -> Option<Trouble> {
                  A failed probe would show in: kubectl describe pod {name}"
             ),
         ),
-        Some(PodFault::Crashed(why)) => trouble(
+        Some(PodFault::Crashed(why)) => problem(
             "WorkerCrashing",
             true,
             format!(
@@ -109,7 +107,7 @@ fn of_pod(facts: &Facts, pod: &WorkerPod) -> Option<Trouble> {
                 quoted(why)
             ),
         ),
-        None if !pod.has_run && facts.now.duration_since(pod.created) > START_LIMIT => trouble(
+        None if !pod.has_run && facts.now.duration_since(pod.created) > START_LIMIT => problem(
             "PodNotStarting",
             false,
             format!(
@@ -122,11 +120,11 @@ fn of_pod(facts: &Facts, pod: &WorkerPod) -> Option<Trouble> {
 }
 
 /// What the up-to-date workers say themselves; one that needs a person comes first.
-pub(super) fn of_workers(facts: &Facts, settled: bool) -> Option<Trouble> {
+pub(super) fn of_workers(facts: &Facts, settled: bool) -> Option<Problem> {
     let problems = facts
         .current_pods()
-        .filter_map(|pod| facts.answer(pod))
-        .flat_map(Answer::problems);
+        .filter_map(|pod| facts.poll_result(pod))
+        .flat_map(PollResult::problems);
     // While old and new workers overlap, they take partitions from each other by design.
     problems
         .filter(|it| settled || it.reason != OWNED_BY_ANOTHER)
@@ -134,18 +132,18 @@ pub(super) fn of_workers(facts: &Facts, settled: bool) -> Option<Trouble> {
         .cloned()
 }
 
-pub(super) fn of_polling(facts: &Facts) -> Option<Trouble> {
+pub(super) fn of_polling(facts: &Facts) -> Option<Problem> {
     let pod = facts.current_pods().find(|pod| {
         facts
-            .answer(pod)
-            .is_some_and(|answer| answer.is_unreachable())
+            .poll_result(pod)
+            .is_some_and(|result| result.is_unreachable())
     })?;
     let message = format!(
         "The operator gets no report from pod {}, so Ready follows the pods' readiness and workers are not scaled down. \
          Check the pod's node, and that NetworkPolicies let the operator reach port {PORT}.",
         pod.name,
     );
-    Some(trouble("WorkersUnreachable", false, message))
+    Some(problem("WorkersUnreachable", false, message))
 }
 
 /// Kubernetes' own words, kept short enough to leave room for the remedy.
