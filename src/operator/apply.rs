@@ -17,19 +17,10 @@ use super::build::{Children, DesiredChild};
 use super::context::API_TIMEOUT;
 use super::labels::{CAPTURE, MANAGED_BY, MANAGER};
 use super::observe::{Child, ChildVersion, Snapshot};
+use super::problems;
 use super::supervisor::ResourceContext;
 use crate::api::EventHubCapture;
-
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub(super) enum ApplyFailure {
-    #[error("{0} exists and does not belong to this resource")]
-    NameTaken(String),
-    /// The same request would be refused again.
-    #[error("the API server refused {0}: {1}")]
-    Refused(String, String),
-    #[error("{0} could not be written: {1}")]
-    Transient(String, String),
-}
+use crate::protocol::Problem;
 
 #[derive(Default)]
 pub(super) struct Applier {
@@ -40,7 +31,7 @@ pub(super) struct Applier {
 }
 
 struct Retry {
-    failure: ApplyFailure,
+    failure: Problem,
     generation: i64,
     at: Instant,
     delays: ExponentialBackoff,
@@ -48,7 +39,7 @@ struct Retry {
 
 impl Applier {
     /// What stopped the last attempt.
-    pub(super) fn failure(&self) -> Option<&ApplyFailure> {
+    pub(super) fn failure(&self) -> Option<&Problem> {
         self.retry.as_ref().map(|retry| &retry.failure)
     }
 
@@ -70,7 +61,6 @@ impl Applier {
         }
         let earlier = self.retry.take();
         if let Err(failure) = self.apply_all(resource, snapshot, children).await {
-            warn!("{failure}");
             resource.context.metrics.apply_errors.inc();
             let fresh = || {
                 ExponentialBuilder::new()
@@ -94,7 +84,7 @@ impl Applier {
         resource: &ResourceContext,
         snapshot: &Snapshot,
         children: &Children,
-    ) -> Result<(), ApplyFailure> {
+    ) -> Result<(), Problem> {
         if let Some(config) = &children.config_map {
             self.ensure(resource, config, &snapshot.config_maps).await?;
         }
@@ -130,7 +120,7 @@ impl Applier {
         resource: &ResourceContext,
         desired: &DesiredChild<K>,
         seen: &[Child],
-    ) -> Result<(), ApplyFailure>
+    ) -> Result<(), Problem>
     where
         K: Resource<Scope = NamespaceResourceScope, DynamicType = ()>
             + Clone
@@ -158,7 +148,8 @@ impl Applier {
             && let Some(existing) = call(resource, &what, api.get_metadata_opt(name)).await?
         {
             if !belongs_to(&existing.metadata, &resource.key.name) {
-                return Err(ApplyFailure::NameTaken(what));
+                let cause = format!("{what} exists and does not belong to this resource");
+                return Err(logged(problems::name_taken, &cause));
             }
             if self.applied.get(name)
                 == Some(&(digest.clone(), ChildVersion::from(&existing.metadata)))
@@ -201,20 +192,25 @@ async fn call<T>(
     resource: &ResourceContext,
     what: &str,
     request: impl Future<Output = kube::Result<T>>,
-) -> Result<T, ApplyFailure> {
+) -> Result<T, Problem> {
     let _permit = resource.context.applies.acquire().await;
-    match timeout(API_TIMEOUT, request).await {
-        Ok(Ok(value)) => Ok(value),
+    let why = match timeout(API_TIMEOUT, request).await {
+        Ok(Ok(value)) => return Ok(value),
+        // The same request would be refused again.
         Ok(Err(kube::Error::Api(status))) if matches!(status.code, 400 | 403 | 413 | 422) => {
-            Err(ApplyFailure::Refused(what.into(), status.message))
+            let cause = format!("the API server refused {what}: {}", status.message);
+            return Err(logged(problems::apply_refused, &cause));
         }
-        Ok(Err(kube::Error::Api(status))) => {
-            Err(ApplyFailure::Transient(what.into(), status.message))
-        }
-        Ok(Err(error)) => Err(ApplyFailure::Transient(what.into(), error.to_string())),
-        Err(_) => Err(ApplyFailure::Transient(
-            what.into(),
-            "the API server did not answer".into(),
-        )),
-    }
+        Ok(Err(kube::Error::Api(status))) => status.message,
+        Ok(Err(error)) => error.to_string(),
+        Err(_) => "the API server did not answer".into(),
+    };
+    let cause = format!("{what} could not be written: {why}");
+    Err(logged(problems::apply_failed, &cause))
+}
+
+/// The log gets the whole cause, which a problem's message may cut short.
+fn logged(problem: fn(&str) -> Problem, cause: &str) -> Problem {
+    warn!("{cause}");
+    problem(cause)
 }

@@ -14,6 +14,7 @@ mod leader;
 mod metrics;
 mod observe;
 mod poll;
+mod problems;
 mod publish;
 mod reconcile;
 mod rollout;

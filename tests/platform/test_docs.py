@@ -7,7 +7,11 @@ from tools import ROOT, anchors, run
 
 TROUBLESHOOTING = ROOT / "docs/troubleshooting.md"
 # In these files every CamelCase text is a reason, but for condition types, statuses and actions.
-SOURCES_OF_REASONS = [*ROOT.glob("src/operator/status/*.rs"), ROOT / "src/azure/arm/error.rs"]
+SOURCES_OF_REASONS = [
+    *ROOT.glob("src/operator/status/*.rs"),
+    ROOT / "src/operator/problems.rs",
+    ROOT / "src/azure/arm/error.rs",
+]
 NOT_REASONS = {
     *("Ready", "Reconciling", "Stalled", "DataLoss", "RetentionAtRisk"),
     *("NotificationFailing", "ResourceManagerReady"),

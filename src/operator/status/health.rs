@@ -93,7 +93,7 @@ pub(super) fn assess(facts: &Facts) -> Health {
             problem,
         )
     };
-    let applying = facts.failure.map(problems::of_apply);
+    let applying = facts.failure.cloned();
     if facts.spec.suspend {
         return applying.map_or_else(
             || suspension(facts),

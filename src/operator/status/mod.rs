@@ -17,11 +17,11 @@ pub(super) use history::StatusHistory;
 pub(super) use progress::HubProgress;
 pub(super) use transitions::{events, is_urgent};
 
-use super::apply::ApplyFailure;
 use super::build::Children;
 use super::observe::{Capture, Snapshot, WorkerPod};
 use super::poll::{PollResult, Reports};
 use crate::api::{EventHubCaptureSpec, EventHubCaptureStatus, ThroughputStatus, WorkersStatus};
+use crate::protocol::Problem;
 use conditions::Conditions;
 
 /// All that one reconcile found.
@@ -31,7 +31,8 @@ pub(super) struct Facts<'a> {
     pub reports: &'a Reports,
     pub progress: &'a HubProgress<'a>,
     pub children: &'a Children,
-    pub failure: Option<&'a ApplyFailure>,
+    /// What stopped the last attempt to apply `children`.
+    pub failure: Option<&'a Problem>,
     pub now: Timestamp,
 }
 

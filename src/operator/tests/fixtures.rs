@@ -7,12 +7,11 @@ use serde_json::{Value, json};
 
 use crate::api::{EventHubCaptureStatus, WorkersStatus};
 use crate::operator::WorkerSettings;
-use crate::operator::apply::ApplyFailure;
 use crate::operator::build::{Children, build};
 use crate::operator::observe::{Capture, Child, RawCapture, Snapshot, WorkerPod};
 use crate::operator::poll::{PollResult, Reports};
 use crate::operator::status::{self, Facts, HubProgress, StatusHistory};
-use crate::protocol::{Ingress, PartitionReport, Report};
+use crate::protocol::{Ingress, PartitionReport, Problem, Report};
 use crate::throughput::scale_workers;
 
 /// Fixed, since it is a label of the pods and so a part of their revision.
@@ -53,7 +52,7 @@ pub(in crate::operator) struct FakeCluster {
     pub settings: WorkerSettings,
     pub snapshot: Snapshot,
     pub reports: Reports,
-    pub failure: Option<ApplyFailure>,
+    pub failure: Option<Problem>,
     pub partitions: u32,
     status: EventHubCaptureStatus,
     history: StatusHistory,

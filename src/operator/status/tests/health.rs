@@ -2,9 +2,9 @@ use kube::runtime::events::EventType;
 use serde_json::json;
 
 use crate::api::EventHubCaptureStatus;
-use crate::operator::apply::ApplyFailure;
 use crate::operator::observe::PodFault;
 use crate::operator::poll::PollResult;
+use crate::operator::problems;
 use crate::operator::status::conditions::find;
 use crate::operator::status::{events, is_urgent};
 use crate::operator::tests::fixtures::{FakeCluster, at};
@@ -224,18 +224,12 @@ fn without_reports_ready_follows_the_pods() {
 #[test]
 fn a_refused_update_stalls_and_a_failed_one_does_not() {
     let mut cluster = ready_cluster(1);
-    cluster.failure = Some(ApplyFailure::Transient(
-        "Deployment a".into(),
-        "timeout".into(),
-    ));
+    cluster.failure = Some(problems::apply_failed("timeout"));
     assert_eq!(
         summary(&cluster.status_at(1, 1)),
         "Ready+Reconciling: ApplyFailed"
     );
-    cluster.failure = Some(ApplyFailure::Refused(
-        "Deployment a".into(),
-        "é".repeat(5000),
-    ));
+    cluster.failure = Some(problems::apply_refused(&"é".repeat(5000)));
     let status = cluster.status_at(2, 1);
     assert_eq!(summary(&status), "Stalled: ApplyRefused");
     assert!(
