@@ -55,13 +55,6 @@ fn default_key() -> String {
     "key".into()
 }
 
-impl super::EventHubCaptureSpec {
-    pub(crate) fn notification_secret(&self) -> Option<super::SecretKeyRef> {
-        let KeyRef { name, key } = self.notification.as_ref()?.secret_ref.clone()?;
-        Some(super::SecretKeyRef { name, key })
-    }
-}
-
 /// How the notifications are going.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]

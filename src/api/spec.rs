@@ -5,7 +5,11 @@ use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{EventHubCaptureStatus, Notification, Throughput, Workers, schema};
+use super::notification::{KeyRef, Notification};
+use super::schema;
+use super::status::EventHubCaptureStatus;
+use super::throughput::Throughput;
+use super::workers::Workers;
 
 /// Which event hub to archive, where to, and how its files are cut.
 #[derive(CustomResource, Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -73,6 +77,13 @@ pub struct EventHubCaptureSpec {
     /// How many worker pods run, and their settings.
     #[serde(default, skip_serializing_if = "Workers::is_default")]
     pub workers: Workers,
+}
+
+impl EventHubCaptureSpec {
+    pub(crate) fn notification_secret(&self) -> Option<SecretKeyRef> {
+        let KeyRef { name, key } = self.notification.as_ref()?.secret_ref.clone()?;
+        Some(SecretKeyRef { name, key })
+    }
 }
 
 /// An event hub, and how to reach it.

@@ -5,7 +5,8 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{NotificationStatus, Scale, ThroughputStatus};
+use super::notification::NotificationStatus;
+use super::throughput::{Scale, ThroughputStatus};
 
 /// How capture is going. While no worker reports, the figures of the moment (window, backlog, partitions and ingress) are absent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

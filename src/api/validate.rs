@@ -10,7 +10,7 @@ use super::rules::{
     Check, DEFLATE_WHAT, MIN_ABOVE_MAX, RANGES, SAME_CONTAINER, START_TIME, TEXTS,
     TWO_KINDS_OF_UNIT,
 };
-use super::{EventHubCaptureSpec, StartFrom};
+use super::spec::{EventHubCaptureSpec, StartFrom};
 
 /// Blob Storage's limit on a name, less room for an extension.
 const MAX_NAME_LENGTH: usize = 1024 - 16;

@@ -18,7 +18,7 @@ use super::context::API_TIMEOUT;
 use super::labels::{CAPTURE, MANAGED_BY, MANAGER};
 use super::observe::{Child, ChildVersion, Snapshot};
 use super::problems;
-use super::supervisor::ResourceContext;
+use super::resource_context::ResourceContext;
 use crate::api::EventHubCapture;
 use crate::protocol::Problem;
 

@@ -8,8 +8,9 @@ use tokio::sync::Semaphore;
 
 use super::labels::MANAGER;
 use super::metrics::Metrics;
-use super::publish::Pacer;
-use super::{WorkerSettings, leader, poll};
+use super::observe::ReportClient;
+use super::pacer::Pacer;
+use super::settings::WorkerSettings;
 
 /// The client's own limit is minutes long, to suit watches.
 pub(super) const API_TIMEOUT: Duration = Duration::from_secs(30);
@@ -17,11 +18,10 @@ const CONCURRENT_APPLIES: usize = 8;
 
 pub(super) struct Context {
     pub client: kube::Client,
-    pub lease_client: kube::Client,
     pub settings: WorkerSettings,
     pub reporter: Reporter,
     pub metrics: Metrics,
-    pub poller: poll::Poller,
+    pub report_client: ReportClient,
     pub status_pacer: Pacer,
     /// Keeps a start with many resources from flooding the API server.
     pub applies: Semaphore,
@@ -31,20 +31,19 @@ pub(super) struct Context {
 
 impl Context {
     pub(super) fn new(
-        config: kube::Config,
+        client: kube::Client,
         settings: WorkerSettings,
         identity: &str,
     ) -> anyhow::Result<Self> {
         Ok(Self {
-            lease_client: leader::client(config.clone())?,
-            client: config.try_into()?,
+            client,
             settings,
             reporter: Reporter {
                 controller: MANAGER.into(),
                 instance: Some(identity.into()),
             },
             metrics: Metrics::new(),
-            poller: poll::Poller::new()?,
+            report_client: ReportClient::new()?,
             status_pacer: Pacer::new(),
             applies: Semaphore::new(CONCURRENT_APPLIES),
             connected: AtomicBool::new(false),

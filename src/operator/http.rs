@@ -9,7 +9,7 @@ use axum::response::IntoResponse;
 use axum::{Router, routing::get};
 use tokio::net::TcpListener;
 
-use super::Context;
+use super::context::Context;
 use crate::protocol::{LIVENESS_PATH, READINESS_PATH};
 
 pub(super) async fn serve(listener: TcpListener, context: Arc<Context>) -> std::io::Result<()> {

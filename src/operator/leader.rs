@@ -8,7 +8,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
-use super::Context;
+use super::context::Context;
 
 const LEASE_SECONDS: u64 = 15;
 /// The leader renews this long before the Lease would run out.
@@ -35,12 +35,15 @@ impl Candidate {
     /// Runs `control` whenever this replica leads, and drops it as soon as that is in doubt.
     pub(super) async fn run(
         &self,
+        client: kube::Client,
         context: &Context,
         control: impl AsyncFn(),
         shutdown: &CancellationToken,
     ) {
         while !shutdown.is_cancelled() {
-            let outcome = self.run_election(context, &control, shutdown).await;
+            let outcome = self
+                .run_election(client.clone(), context, &control, shutdown)
+                .await;
             context.metrics.leader.set(0);
             if let Err(error) = outcome {
                 context.connected.store(false, Ordering::Relaxed);
@@ -57,11 +60,12 @@ impl Candidate {
 
     async fn run_election(
         &self,
+        client: kube::Client,
         context: &Context,
         control: &impl AsyncFn(),
         shutdown: &CancellationToken,
     ) -> Result<(), LeaseManagerError> {
-        let connect = LeaseManagerBuilder::new(context.lease_client.clone(), &self.lease_name)
+        let connect = LeaseManagerBuilder::new(client, &self.lease_name)
             .with_namespace(&self.lease_namespace)
             .with_identity(&self.identity)
             .with_grace(RENEW_AHEAD_SECONDS)

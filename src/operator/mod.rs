@@ -13,10 +13,12 @@ mod labels;
 mod leader;
 mod metrics;
 mod observe;
+mod pacer;
 mod poll;
 mod problems;
 mod publish;
 mod reconcile;
+mod resource_context;
 mod rollout;
 mod settings;
 mod status;
@@ -58,7 +60,12 @@ pub(crate) async fn run(options: Options, shutdown: CancellationToken) -> anyhow
     let listener = TcpListener::bind(listen).await.with_context(|| {
         format!("cannot listen on {listen}: choose another address with --listen")
     })?;
-    let context = Arc::new(Context::new(config, workers, &candidate.identity)?);
+    let lease_client = leader::client(config.clone())?;
+    let context = Arc::new(Context::new(
+        config.try_into()?,
+        workers,
+        &candidate.identity,
+    )?);
 
     namespaces.sort();
     namespaces.dedup();
@@ -71,6 +78,6 @@ pub(crate) async fn run(options: Options, shutdown: CancellationToken) -> anyhow
     };
     tokio::select! {
         served = http::serve(listener, context.clone()) => served.context("the probe and metrics server stopped"),
-        () = candidate.run(&context, control, &shutdown) => Ok(()),
+        () = candidate.run(lease_client, &context, control, &shutdown) => Ok(()),
     }
 }

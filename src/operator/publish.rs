@@ -8,37 +8,20 @@ use kube::api::{Patch, PatchParams};
 use kube::runtime::events::{Event, EventType, Recorder};
 use kube::{Api, Resource};
 use serde_json::json;
-use tokio::sync::{Mutex, watch};
-use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tracing::{info, warn};
 
 use super::context::API_TIMEOUT;
 use super::labels::MANAGER;
 use super::observe::RawCapture;
+use super::resource_context::ResourceContext;
 use super::status::{events, is_urgent};
-use super::supervisor::ResourceContext;
 use crate::api::{EventHubCapture, EventHubCaptureStatus};
 
-/// Keeps all resources together under 20 writes a second.
-const WRITE_GAP: Duration = Duration::from_millis(55);
 const ROUTINE_INTERVAL: Duration = Duration::from_secs(15);
 /// Routine writes get about half of the budget, so that an urgent one finds no queue.
 const ROUTINE_INTERVAL_PER_RESOURCE: Duration = Duration::from_millis(100);
-
-/// Lets callers through one at a time, in the order in which they came.
-pub(super) struct Pacer(Mutex<Instant>);
-
-impl Pacer {
-    pub(super) fn new() -> Self {
-        Self(Mutex::new(Instant::now()))
-    }
-
-    async fn turn(&self) {
-        let mut next = self.0.lock().await;
-        sleep_until(*next).await;
-        *next = Instant::now() + WRITE_GAP;
-    }
-}
 
 pub(super) async fn run(
     resource: &ResourceContext,
@@ -126,26 +109,5 @@ async fn publish_event(resource: &ResourceContext, event: &Event) {
         async { anyhow::Ok(timeout(API_TIMEOUT, recorder.publish(event, &regarding)).await??) };
     if let Err(error) = published.await {
         warn!("cannot write an Event: {error:#}");
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[tokio::test(start_paused = true)]
-    async fn no_second_holds_more_than_twenty_turns_even_after_a_lull() {
-        let pacer = Pacer::new();
-        sleep(Duration::from_secs(60)).await;
-        let turns = futures::future::join_all((0..100).map(async |_| {
-            pacer.turn().await;
-            Instant::now()
-        }));
-        assert!(
-            turns
-                .await
-                .windows(21)
-                .all(|turns| turns[20] - turns[0] > Duration::from_secs(1))
-        );
     }
 }

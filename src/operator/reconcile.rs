@@ -6,10 +6,9 @@ use tokio::time::Instant;
 
 use super::apply::Applier;
 use super::build::{Children, build};
-use super::observe::Snapshot;
-use super::poll::Reports;
+use super::observe::{Reports, Snapshot};
+use super::resource_context::ResourceContext;
 use super::status::{self, Facts, Health, HubProgress, StatusHistory};
-use super::supervisor::ResourceContext;
 use crate::api::{EventHubCaptureStatus, WorkersStatus};
 use crate::throughput::scale_workers;
 

@@ -3,8 +3,7 @@
 //! A process claims its partitions as it starts, whoever holds them. Overlap is therefore safe,
 //! and the rules here only keep an old worker until those that replace it have taken over.
 
-use super::observe::{PodFault, Snapshot, WorkerPod};
-use super::poll::{PollResult, Reports};
+use super::observe::{PodFault, PollResult, Reports, Snapshot, WorkerPod};
 use crate::protocol::OWNED_BY_ANOTHER;
 
 /// How Kubernetes words the refusals that fewer pods would mend. It gives no code for them.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt::Debug;
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{Arc, PoisonError, RwLock};
 
 use futures::StreamExt;
 use futures::stream::{BoxStream, select_all};
@@ -10,32 +10,18 @@ use k8s_openapi::NamespaceResourceScope;
 use kube::runtime::{WatchStreamExt, watcher};
 use kube::{Api, Resource};
 use serde::de::DeserializeOwned;
-use tokio::sync::{Notify, watch};
+use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 use tracing::{Instrument, info_span, warn};
 
+use super::context::Context;
 use super::labels::{MANAGED_BY, MANAGER};
-use super::observe::{Affected, Cache, Capture, Change, Key};
-use super::{Context, poll, publish, reconcile};
+use super::observe::{Affected, Cache, Capture, Change, Key, Reports};
+use super::resource_context::ResourceContext;
+use super::{poll, publish, reconcile};
 
 /// Small pages bound the memory that a listing takes.
 const PAGE_SIZE: u32 = 100;
-
-/// What one resource's loops share.
-pub(super) struct ResourceContext {
-    pub context: Arc<Context>,
-    pub key: Key,
-    pub uid: String,
-    /// Notified when the resource or a child changes.
-    pub changed: Notify,
-    cache: Arc<RwLock<Cache>>,
-}
-
-impl ResourceContext {
-    pub(super) fn cache(&self) -> RwLockReadGuard<'_, Cache> {
-        self.cache.read().unwrap_or_else(PoisonError::into_inner)
-    }
-}
 
 /// Dropping it stops the task.
 struct Task {
@@ -80,14 +66,8 @@ pub(super) async fn run(context: &Arc<Context>, namespace: Option<&str>) {
 }
 
 fn start(context: &Arc<Context>, cache: &Arc<RwLock<Cache>>, capture: &Capture) -> Task {
-    let resource = Arc::new(ResourceContext {
-        context: context.clone(),
-        key: capture.key.clone(),
-        uid: capture.uid.clone(),
-        changed: Notify::new(),
-        cache: cache.clone(),
-    });
-    let (reports_in, reports) = watch::channel(poll::Reports::default());
+    let resource = Arc::new(ResourceContext::new(context, cache, capture));
+    let (reports_in, reports) = watch::channel(Reports::default());
     let (status_in, status) = watch::channel(capture.status.clone());
     let (it, written) = (resource.clone(), capture.status.clone());
     let loops = async move {

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde_json::json;
 
 use crate::api::{EventHubCaptureSpec, Workers, default_retention};
-use crate::operator::WorkerSettings;
 use crate::operator::observe::Capture;
+use crate::operator::settings::WorkerSettings;
 use crate::protocol::WorkerConfig;
 
 pub(super) const CONFIG_FILE: &str = "config.json";

@@ -21,11 +21,10 @@ use serde::Serialize;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::WorkerSettings;
 use super::labels::{CAPTURE, MANAGED_BY, MANAGER, REVISION, SHARD, SHARDS};
-use super::observe::{Capture, Snapshot};
-use super::poll::Reports;
+use super::observe::{Capture, Reports, Snapshot};
 use super::rollout::{Predecessor, Rollout};
+use super::settings::WorkerSettings;
 use crate::api::{EventHubCapture, EventHubCaptureSpec};
 
 /// A Deployment takes this many seconds for no deadline, and wants `minReadySeconds` below it.

@@ -14,8 +14,8 @@ use kube::api::ObjectMeta;
 
 use super::config::{CA_FILE, CONFIG_FILE};
 use crate::api::{EventHubCaptureSpec, Resources, Workers};
-use crate::operator::WorkerSettings;
 use crate::operator::labels::CONTAINER;
+use crate::operator::settings::WorkerSettings;
 use crate::protocol::{
     DESTINATION_SECRET_DIR, FLUSH_SECONDS, LIVENESS_PATH, MEMORY_LIMIT_ENV,
     NOTIFICATION_SECRET_DIR, POD_NAME_ENV, PORT, READINESS_PATH, SOURCE_SECRET_DIR,

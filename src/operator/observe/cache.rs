@@ -9,7 +9,9 @@ use kube::core::PartialObjectMeta;
 use kube::runtime::watcher::Event;
 use kube::{Resource, ResourceExt};
 
-use super::{Capture, Child, Key, RawCapture, WorkerPod};
+use super::capture::{Capture, Key, RawCapture};
+use super::child::Child;
+use super::pod::WorkerPod;
 use crate::operator::labels::CAPTURE;
 
 pub(crate) enum Change {

@@ -5,8 +5,12 @@ mod cache;
 mod capture;
 mod child;
 mod pod;
+mod report_client;
+mod reports;
 
 pub(super) use cache::{Affected, Cache, Change, Snapshot};
 pub(super) use capture::{Capture, Key, RawCapture};
 pub(super) use child::{Child, ChildVersion};
 pub(super) use pod::{PodFault, WorkerPod};
+pub(super) use report_client::ReportClient;
+pub(super) use reports::{PollResult, Reports};

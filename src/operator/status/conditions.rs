@@ -3,8 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 
-use super::Health;
-use super::health::{CAPTURING, HANDING_OVER, Phase};
+use super::health::{CAPTURING, HANDING_OVER, Health, Phase};
 use crate::api::Loss;
 use crate::protocol::Problem;
 

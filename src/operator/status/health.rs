@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Facts;
+use super::facts::Facts;
 use super::problems;
 use crate::operator::observe::WorkerPod;
 use crate::protocol::Problem;

@@ -4,8 +4,8 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::conditions::{READY, find};
-use super::health::{Phase, SUSPENDED};
-use super::{Health, HubProgress};
+use super::health::{Health, Phase, SUSPENDED};
+use super::progress::HubProgress;
 use crate::api::{Backlog, EventHubCaptureStatus, ThroughputStatus};
 use crate::throughput::{CatchUp, HubLoad, SmoothedUnits, UNMEASURED_LIMIT};
 

@@ -1,6 +1,7 @@
 //! Works out a resource's status. Everything here is pure.
 
 mod conditions;
+mod facts;
 mod health;
 mod history;
 mod namespace;
@@ -12,47 +13,15 @@ mod transitions;
 
 use jiff::Timestamp;
 
+pub(super) use facts::Facts;
 pub(super) use health::Health;
 pub(super) use history::StatusHistory;
 pub(super) use progress::HubProgress;
 pub(super) use transitions::{events, is_urgent};
 
-use super::build::Children;
-use super::observe::{Capture, Snapshot, WorkerPod};
-use super::poll::{PollResult, Reports};
-use crate::api::{EventHubCaptureSpec, EventHubCaptureStatus, ThroughputStatus, WorkersStatus};
-use crate::protocol::Problem;
+use super::observe::Capture;
+use crate::api::{EventHubCaptureStatus, ThroughputStatus, WorkersStatus};
 use conditions::Conditions;
-
-/// All that one reconcile found.
-pub(super) struct Facts<'a> {
-    pub spec: &'a EventHubCaptureSpec,
-    pub snapshot: &'a Snapshot,
-    pub reports: &'a Reports,
-    pub progress: &'a HubProgress<'a>,
-    pub children: &'a Children,
-    /// What stopped the last attempt to apply `children`.
-    pub failure: Option<&'a Problem>,
-    pub now: Timestamp,
-}
-
-impl Facts<'_> {
-    fn is_current(&self, pod: &WorkerPod) -> bool {
-        let shard = pod
-            .shard
-            .and_then(|shard| self.children.shards.get(shard as usize));
-        pod.is_live() && shard.is_some_and(|shard| shard.revision == pod.revision)
-    }
-
-    /// The pods that run what was just built.
-    fn current_pods(&self) -> impl Iterator<Item = &WorkerPod> {
-        self.snapshot.pods.iter().filter(|pod| self.is_current(pod))
-    }
-
-    fn poll_result(&self, pod: &WorkerPod) -> Option<&PollResult> {
-        self.reports.get(&pod.name).filter(|_| pod.started)
-    }
-}
 
 pub(super) fn next(
     facts: &Facts,

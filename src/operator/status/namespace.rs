@@ -2,8 +2,8 @@
 
 use kube::runtime::events::{Event, EventType};
 
-use super::Facts;
 use super::conditions::{Conditions, find};
+use super::facts::Facts;
 use crate::api::{DRY_RUN, EventHubCaptureStatus, Scale, ThroughputStatus};
 use crate::protocol::NamespaceReport;
 

@@ -1,7 +1,7 @@
 //! Finds the problem to report among a resource's pods and their reports.
 
-use super::Facts;
-use crate::operator::poll::PollResult;
+use super::facts::Facts;
+use crate::operator::observe::PollResult;
 use crate::operator::problems;
 use crate::protocol::{OWNED_BY_ANOTHER, Problem};
 

@@ -6,8 +6,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 
 use crate::api::{Backlog, Blob, Loss, NotificationStatus, Partition, ThroughputStatus, Window};
-use crate::operator::observe::WorkerPod;
-use crate::operator::poll::Reports;
+use crate::operator::observe::{Reports, WorkerPod};
 use crate::protocol::{Ingress, PartitionReport, Problem, WindowReport};
 use crate::throughput::required_units;
 

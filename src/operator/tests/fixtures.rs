@@ -6,10 +6,11 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::api::{EventHubCaptureStatus, WorkersStatus};
-use crate::operator::WorkerSettings;
 use crate::operator::build::{Children, build};
-use crate::operator::observe::{Capture, Child, RawCapture, Snapshot, WorkerPod};
-use crate::operator::poll::{PollResult, Reports};
+use crate::operator::observe::{
+    Capture, Child, PollResult, RawCapture, Reports, Snapshot, WorkerPod,
+};
+use crate::operator::settings::WorkerSettings;
 use crate::operator::status::{self, Facts, HubProgress, StatusHistory};
 use crate::protocol::{Ingress, PartitionReport, Problem, Report};
 use crate::throughput::scale_workers;

@@ -3,8 +3,7 @@ use std::collections::BTreeMap;
 use serde_json::json;
 
 use crate::operator::metrics::Metrics;
-use crate::operator::observe::Key;
-use crate::operator::poll::PollResult;
+use crate::operator::observe::{Key, PollResult};
 use crate::operator::tests::fixtures::{FakeCluster, at};
 use crate::protocol::tests::metric_usage::assert_served;
 

@@ -2,8 +2,7 @@ use kube::runtime::events::EventType;
 use serde_json::json;
 
 use crate::api::EventHubCaptureStatus;
-use crate::operator::observe::PodFault;
-use crate::operator::poll::PollResult;
+use crate::operator::observe::{PodFault, PollResult};
 use crate::operator::problems;
 use crate::operator::status::conditions::find;
 use crate::operator::status::{events, is_urgent};
