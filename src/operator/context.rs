@@ -1,6 +1,6 @@
 //! What all resources' tasks share.
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::Duration;
 
 use kube::runtime::events::Reporter;
@@ -16,13 +16,15 @@ use super::settings::WorkerSettings;
 pub(super) const API_TIMEOUT: Duration = Duration::from_secs(30);
 const CONCURRENT_APPLIES: usize = 8;
 
-pub(super) struct Context {
+pub(crate) struct Context {
     pub client: kube::Client,
     pub settings: WorkerSettings,
     pub reporter: Reporter,
     pub metrics: Metrics,
     pub report_client: ReportClient,
     pub status_pacer: Pacer,
+    /// Of every kind. Polls and routine writes slow down as it grows.
+    pub resource_count: AtomicU32,
     /// Keeps a start with many resources from flooding the API server.
     pub applies: Semaphore,
     /// The Lease has been read, so the API server is within reach and accepts us.
@@ -33,6 +35,7 @@ impl Context {
     pub(super) fn new(
         client: kube::Client,
         settings: WorkerSettings,
+        metrics: Metrics,
         identity: &str,
     ) -> anyhow::Result<Self> {
         Ok(Self {
@@ -42,9 +45,10 @@ impl Context {
                 controller: MANAGER.into(),
                 instance: Some(identity.into()),
             },
-            metrics: Metrics::new(),
+            metrics,
             report_client: ReportClient::new()?,
             status_pacer: Pacer::new(),
+            resource_count: AtomicU32::new(0),
             applies: Semaphore::new(CONCURRENT_APPLIES),
             connected: AtomicBool::new(false),
         })

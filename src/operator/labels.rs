@@ -4,7 +4,7 @@
 pub(super) const MANAGER: &str = "eventhub-capture";
 pub(super) const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
 
-/// Label: the resource that a child belongs to.
+/// Label: the `EventHubCapture` that a child belongs to.
 pub(super) const CAPTURE: &str = "eventhubcapture.dev/name";
 /// Label: a worker's index.
 pub(super) const SHARD: &str = "eventhubcapture.dev/shard";

@@ -1,27 +1,19 @@
 //! The controller: turns each `EventHubCapture` into worker pods, and their reports into status.
 //!
-//! [`supervisor`] watches the cluster and keeps one task for each resource. That task runs three
-//! loops, so that none waits for another: [`poll`] asks the workers, [`reconcile`] applies the
-//! children and works out the status, and [`publish`] writes it. The decisions, in [`build`],
-//! [`rollout`] and [`status`], are pure.
+//! [`supervisor`] does what is the same for any [`kind`] of resource, and [`capture`] the rest.
 
-mod apply;
-mod build;
+mod capture;
+mod children;
 mod context;
 mod http;
+mod kind;
 mod labels;
 mod leader;
 mod metrics;
 mod observe;
 mod pacer;
-mod poll;
 mod problems;
-mod publish;
-mod reconcile;
-mod resource_context;
-mod rollout;
 mod settings;
-mod status;
 mod supervisor;
 #[cfg(test)]
 mod tests;
@@ -34,8 +26,10 @@ use futures::future::join_all;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
+use capture::{CaptureReconciler, StatusGauges};
 use context::Context;
 pub(crate) use leader::Candidate;
+use metrics::Metrics;
 pub(crate) use settings::WorkerSettings;
 
 pub(crate) struct Options {
@@ -60,10 +54,13 @@ pub(crate) async fn run(options: Options, shutdown: CancellationToken) -> anyhow
     let listener = TcpListener::bind(listen).await.with_context(|| {
         format!("cannot listen on {listen}: choose another address with --listen")
     })?;
+    let gauges = StatusGauges::default();
+    let metrics = Metrics::new().with(gauges.clone());
     let lease_client = leader::client(config.clone())?;
     let context = Arc::new(Context::new(
         config.try_into()?,
         workers,
+        metrics,
         &candidate.identity,
     )?);
 
@@ -74,7 +71,10 @@ pub(crate) async fn run(options: Options, shutdown: CancellationToken) -> anyhow
         scopes.push(None);
     }
     let control = async || {
-        join_all(scopes.iter().map(|&scope| supervisor::run(&context, scope))).await;
+        let captures = scopes.iter().map(|&scope| {
+            supervisor::run(&context, scope, |it| CaptureReconciler::new(it, &gauges))
+        });
+        join_all(captures).await;
     };
     tokio::select! {
         served = http::serve(listener, context.clone()) => served.context("the probe and metrics server stopped"),

@@ -23,6 +23,14 @@ pub(crate) struct Report {
     pub namespace: Option<NamespaceReport>,
 }
 
+impl Report {
+    /// The worker's own, and then its partitions'.
+    pub(crate) fn problems(&self) -> impl Iterator<Item = &Problem> {
+        let of_partitions = self.partitions.iter().flat_map(|it| &it.problem);
+        self.problem.iter().chain(of_partitions)
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub(crate) struct PartitionReport {

@@ -8,7 +8,7 @@ from tools import ROOT, anchors, run
 TROUBLESHOOTING = ROOT / "docs/troubleshooting.md"
 # In these files every CamelCase text is a reason, but for condition types, statuses and actions.
 SOURCES_OF_REASONS = [
-    *ROOT.glob("src/operator/status/*.rs"),
+    *ROOT.glob("src/operator/capture/status/*.rs"),
     ROOT / "src/operator/problems.rs",
     ROOT / "src/azure/arm/error.rs",
 ]

@@ -9,13 +9,14 @@ use kube::core::PartialObjectMeta;
 use kube::runtime::watcher::Event;
 use kube::{Resource, ResourceExt};
 
-use super::capture::{Capture, Key, RawCapture};
 use super::child::Child;
+use super::key::Key;
 use super::pod::WorkerPod;
-use crate::operator::labels::CAPTURE;
+use super::resource::{ObservedResource, RawResource};
+use crate::operator::kind::Kind;
 
-pub(crate) enum Change {
-    Capture(Box<Event<RawCapture>>),
+pub(crate) enum Change<K> {
+    Resource(Box<Event<RawResource<K>>>),
     ConfigMap(Box<Event<PartialObjectMeta<ConfigMap>>>),
     Deployment(Box<Event<Deployment>>),
     Pod(Box<Event<Pod>>),
@@ -29,89 +30,102 @@ pub(crate) enum Affected {
 }
 
 /// One resource and everything that bears on it.
-#[derive(Clone, Debug)]
-pub(crate) struct Snapshot {
-    pub capture: Arc<Capture>,
-    /// The name of an older resource that has the same checkpoint.
+pub(crate) struct Snapshot<K: Kind> {
+    pub resource: Arc<ObservedResource<K>>,
+    /// The name of an older resource that does the same work.
     pub older_duplicate: Option<String>,
     pub config_maps: Vec<Child>,
     pub deployments: Vec<Child>,
     pub pods: Vec<WorkerPod>,
 }
 
-#[derive(Default)]
-pub(crate) struct Cache {
-    captures: Watched<Arc<Capture>>,
+pub(crate) struct Cache<K: Kind> {
+    resources: Watched<Arc<ObservedResource<K>>>,
     config_maps: Watched<Child>,
     deployments: Watched<Child>,
     pods: Watched<WorkerPod>,
 }
 
-impl Cache {
-    pub(crate) fn update(&mut self, change: Change) -> Affected {
+impl<K: Kind> Default for Cache<K> {
+    fn default() -> Self {
+        Self {
+            resources: Watched::default(),
+            config_maps: Watched::default(),
+            deployments: Watched::default(),
+            pods: Watched::default(),
+        }
+    }
+}
+
+impl<K: Kind> Cache<K> {
+    pub(crate) fn update(&mut self, change: Change<K>) -> Affected {
         match change {
-            Change::Capture(event) => self
-                .captures
+            Change::Resource(event) => self
+                .resources
                 .update(*event, ResourceExt::name_any, |it| Arc::new(it.into())),
             Change::ConfigMap(event) => self
                 .config_maps
-                .update(*event, owner, |it| Child::from(&it.metadata)),
-            Change::Deployment(event) => self.deployments.update(*event, owner, Child::from),
-            Change::Pod(event) => self.pods.update(*event, owner, WorkerPod::from),
+                .update(*event, Self::owner, |it| Child::from(&it.metadata)),
+            Change::Deployment(event) => self.deployments.update(*event, Self::owner, Child::from),
+            Change::Pod(event) => self.pods.update(*event, Self::owner, WorkerPod::from),
         }
     }
 
-    /// Until every kind has been listed once, an absent object proves nothing.
+    /// Until every type has been listed once, an absent object proves nothing.
     pub(crate) fn is_complete(&self) -> bool {
-        self.captures.listed
+        self.resources.listed
             && self.config_maps.listed
             && self.deployments.listed
             && self.pods.listed
     }
 
     pub(crate) fn keys(&self) -> impl Iterator<Item = &Key> {
-        self.captures.rows.by_owner.keys()
+        self.resources.rows.by_owner.keys()
     }
 
-    pub(crate) fn capture(&self, key: &Key) -> Option<&Arc<Capture>> {
-        self.captures
+    pub(crate) fn resource(&self, key: &Key) -> Option<&Arc<ObservedResource<K>>> {
+        self.resources
             .of(key)
             .next()
-            .filter(|capture| !capture.deleting)
+            .filter(|resource| !resource.deleting)
     }
 
     pub(crate) fn pods(&self, key: &Key) -> Vec<WorkerPod> {
         self.pods.of(key).cloned().collect()
     }
 
-    pub(crate) fn snapshot(&self, key: &Key) -> Option<Snapshot> {
-        let capture = self.capture(key)?.clone();
+    pub(crate) fn snapshot(&self, key: &Key) -> Option<Snapshot<K>> {
+        let resource = self.resource(key)?.clone();
         let first = Key {
             namespace: key.namespace.clone(),
             name: String::new(),
         };
         let neighbours = self
-            .captures
+            .resources
             .rows
             .by_owner
             .range(first..)
             .take_while(|(it, _)| it.namespace == key.namespace);
         let older = neighbours
             .flat_map(|(_, rows)| rows.values())
-            .filter(|other| other.is_older_duplicate_of(&capture))
+            .filter(|other| other.is_older_duplicate_of(&resource))
             .min_by_key(|other| other.created);
         Some(Snapshot {
             older_duplicate: older.map(|older| older.key.name.clone()),
-            capture,
+            resource,
             config_maps: self.config_maps.of(key).cloned().collect(),
             deployments: self.deployments.of(key).cloned().collect(),
             pods: self.pods(key),
         })
     }
-}
 
-fn owner(child: &impl Resource) -> String {
-    child.labels().get(CAPTURE).cloned().unwrap_or_default()
+    fn owner(child: &impl Resource) -> String {
+        child
+            .labels()
+            .get(K::OWNER_LABEL)
+            .cloned()
+            .unwrap_or_default()
+    }
 }
 
 struct Watched<T> {
@@ -219,10 +233,11 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::operator::tests::echo::Echo;
 
     fn pod(name: &str, owner: &str) -> Pod {
         serde_json::from_value(
-            json!({"metadata": {"namespace": "team", "name": name, "labels": {CAPTURE: owner}}}),
+            json!({"metadata": {"namespace": "team", "name": name, "labels": {Echo::OWNER_LABEL: owner}}}),
         )
         .unwrap()
     }
@@ -234,7 +249,7 @@ mod tests {
         }
     }
 
-    fn feed(cache: &mut Cache, event: Event<Pod>) -> Affected {
+    fn feed(cache: &mut Cache<Echo>, event: Event<Pod>) -> Affected {
         cache.update(Change::Pod(Box::new(event)))
     }
 

@@ -2,15 +2,17 @@
 //! arrive, which keeps a thousand resources small.
 
 mod cache;
-mod capture;
 mod child;
+mod key;
 mod pod;
 mod report_client;
 mod reports;
+mod resource;
 
 pub(super) use cache::{Affected, Cache, Change, Snapshot};
-pub(super) use capture::{Capture, Key, RawCapture};
 pub(super) use child::{Child, ChildVersion};
+pub(super) use key::Key;
 pub(super) use pod::{PodFault, WorkerPod};
 pub(super) use report_client::ReportClient;
 pub(super) use reports::{PollResult, Reports};
+pub(super) use resource::{ObservedResource, RawResource};

@@ -175,7 +175,7 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
-    use crate::operator::tests::fixtures::{at, merged};
+    use crate::operator::tests::values::{at, merged};
 
     fn fault(container: Value) -> Option<PodFault> {
         let base = json!({"name": "worker", "image": "what ran last", "imageID": "", "ready": false, "restartCount": 0});

@@ -4,8 +4,9 @@ use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
 
 use anyhow::ensure;
+use serde::de::DeserializeOwned;
 
-use crate::protocol::{PORT, Report, STATUS_PATH};
+use crate::protocol::{PORT, STATUS_PATH};
 
 const TIMEOUT: Duration = Duration::from_secs(3);
 /// Several times the report of a worker with 1,024 partitions.
@@ -24,7 +25,7 @@ impl ReportClient {
         client.build().map(Self)
     }
 
-    pub(crate) async fn fetch(&self, address: IpAddr) -> anyhow::Result<Report> {
+    pub(crate) async fn fetch<R: DeserializeOwned>(&self, address: IpAddr) -> anyhow::Result<R> {
         let url = format!("http://{}{STATUS_PATH}", SocketAddr::new(address, PORT));
         let mut response = self.0.get(url).send().await?.error_for_status()?;
         let mut body = Vec::new();

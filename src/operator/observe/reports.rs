@@ -3,42 +3,49 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::protocol::{Problem, Report};
-
 /// A single failed request means little.
 const FAILURES_TO_UNREACHABLE: u32 = 3;
 
 /// By pod name. A pod that has not been asked yet is absent.
-pub(crate) type Reports = HashMap<String, PollResult>;
+pub(crate) type Reports<R> = HashMap<String, PollResult<R>>;
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct PollResult {
+#[derive(Clone, Debug)]
+pub(crate) struct PollResult<R> {
     /// The latest, until the worker counts as unreachable.
-    pub report: Option<Arc<Report>>,
+    pub report: Option<Arc<R>>,
     /// Since that report.
     pub failures: u32,
 }
 
-impl PollResult {
+impl<R> PollResult<R> {
     pub(crate) fn is_unreachable(&self) -> bool {
         self.failures >= FAILURES_TO_UNREACHABLE
     }
 
-    pub(crate) fn problems(&self) -> impl Iterator<Item = &Problem> {
-        self.report.iter().flat_map(|report| {
-            let of_partitions = report.partitions.iter().flat_map(|it| &it.problem);
-            report.problem.iter().chain(of_partitions)
-        })
-    }
-
-    pub(crate) fn after_failure(&self) -> Self {
-        let failures = self.failures.saturating_add(1);
+    pub(crate) fn after_failure(previous: Option<&Self>) -> Self {
+        let failures = previous.map_or(0, |it| it.failures).saturating_add(1);
+        let report = previous.and_then(|it| it.report.clone());
         Self {
-            report: self
-                .report
-                .clone()
-                .filter(|_| failures < FAILURES_TO_UNREACHABLE),
+            report: report.filter(|_| failures < FAILURES_TO_UNREACHABLE),
             failures,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_report_stands_until_the_third_failure() {
+        let answered = PollResult {
+            report: Some(Arc::new("report")),
+            failures: 0,
+        };
+        let fail = |previous| PollResult::after_failure(Some(&previous));
+        let twice = fail(fail(answered));
+        assert!(twice.report.is_some() && !twice.is_unreachable());
+        let thrice = fail(twice);
+        assert!(thrice.report.is_none() && thrice.is_unreachable());
     }
 }

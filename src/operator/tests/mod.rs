@@ -1,2 +1,4 @@
-pub(super) mod fixtures;
-mod metrics;
+mod api_server;
+pub(super) mod echo;
+mod supervisor;
+pub(super) mod values;

@@ -1,0 +1,40 @@
+//! The files that a worker is given.
+
+use std::collections::BTreeMap;
+
+use serde_json::json;
+
+use crate::api::{EventHubCapture, EventHubCaptureSpec, Workers, default_retention};
+use crate::operator::observe::ObservedResource;
+use crate::operator::settings::WorkerSettings;
+use crate::protocol::WorkerConfig;
+
+pub(super) const CONFIG_FILE: &str = "config.json";
+pub(super) const CA_FILE: &str = "extra-ca.crt";
+
+pub(super) fn files(
+    settings: &WorkerSettings,
+    spec: &EventHubCaptureSpec,
+    capture: &ObservedResource<EventHubCapture>,
+) -> BTreeMap<String, String> {
+    let config = WorkerConfig {
+        name: capture.key.name.clone(),
+        creation_time: Some(capture.created),
+        spec: for_workers(spec.clone()),
+    };
+    let mut files = BTreeMap::from([(CONFIG_FILE.into(), format!("{:#}\n", json!(config)))]);
+    if !settings.extra_ca_bundle.is_empty() {
+        files.insert(CA_FILE.into(), settings.extra_ca_bundle.clone());
+    }
+    files
+}
+
+/// Blanks what only the operator reads, so that editing it restarts no worker.
+fn for_workers(mut spec: EventHubCaptureSpec) -> EventHubCaptureSpec {
+    spec.workers = Workers::default();
+    spec.acknowledge_data_loss_time = None;
+    spec.source.retention_time_in_hours = default_retention();
+    spec.throughput.units = None;
+    spec.throughput.processing_units = None;
+    spec
+}

@@ -1,0 +1,14 @@
+//! All that is particular to `EventHubCapture`. The decisions, in [`build`], [`rollout`] and
+//! [`status`], are pure, and [`reconciler`] acts on them.
+
+mod build;
+mod gauges;
+mod kind;
+mod reconciler;
+mod rollout;
+mod status;
+#[cfg(test)]
+mod tests;
+
+pub(super) use gauges::StatusGauges;
+pub(super) use reconciler::CaptureReconciler;

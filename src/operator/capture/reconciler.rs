@@ -1,0 +1,103 @@
+//! One pass over a capture: scale, build, apply, and work out the status.
+
+use jiff::Timestamp;
+
+use super::build::build;
+use super::gauges::{ResourceSeries, StatusGauges};
+use super::status::{self, Facts, Health, HubProgress, StatusHistory};
+use crate::api::{EventHubCapture, EventHubCaptureStatus, WorkersStatus};
+use crate::operator::children::Children;
+use crate::operator::observe::{ObservedResource, Reports, Snapshot};
+use crate::operator::supervisor::{Applier, Reconciler, ResourceContext};
+use crate::protocol::Report;
+use crate::throughput::scale_workers;
+
+pub(crate) struct CaptureReconciler {
+    history: StatusHistory,
+    applier: Applier,
+    series: ResourceSeries,
+}
+
+impl Reconciler<EventHubCapture> for CaptureReconciler {
+    async fn reconcile(
+        &mut self,
+        resource: &ResourceContext<EventHubCapture>,
+        snapshot: &Snapshot<EventHubCapture>,
+        reports: &Reports<Report>,
+        previous: &EventHubCaptureStatus,
+    ) -> EventHubCaptureStatus {
+        let status = self.pass(resource, snapshot, reports, previous).await;
+        self.series.set(&status);
+        status
+    }
+}
+
+impl CaptureReconciler {
+    pub(crate) fn new(capture: &ObservedResource<EventHubCapture>, gauges: &StatusGauges) -> Self {
+        Self {
+            history: StatusHistory::new(&capture.status, Timestamp::now()),
+            applier: Applier::default(),
+            series: gauges.register(&capture.key),
+        }
+    }
+
+    async fn pass(
+        &mut self,
+        resource: &ResourceContext<EventHubCapture>,
+        snapshot: &Snapshot<EventHubCapture>,
+        reports: &Reports<Report>,
+        previous: &EventHubCaptureStatus,
+    ) -> EventHubCaptureStatus {
+        let (capture, now) = (&snapshot.resource, Timestamp::now());
+        // Times in status are whole seconds, as elsewhere in Kubernetes.
+        let now = Timestamp::from_second(now.as_second()).unwrap_or(now);
+        let spec = match &capture.spec {
+            Ok(spec) => spec,
+            Err(error) => {
+                return status::without_spec(capture, previous, &Health::invalid_spec(error), now);
+            }
+        };
+        let progress = HubProgress::gather(&snapshot.pods, reports, previous.partition_count);
+        let load = self.history.load(&progress, now);
+
+        let before = previous.workers.clone().unwrap_or_default();
+        let (workers, children) = if spec.suspend || snapshot.older_duplicate.is_some() {
+            (
+                WorkersStatus {
+                    desired: 0,
+                    scale_down: None,
+                    ..before
+                },
+                Children::default(),
+            )
+        } else {
+            let workers = scale_workers(spec, &before, load, now);
+            let children = build(
+                &resource.context.settings,
+                env!("CARGO_PKG_VERSION"),
+                spec,
+                snapshot,
+                reports,
+                workers.desired.unsigned_abs(),
+            );
+            (workers, children)
+        };
+
+        // A rescale is acted on only once it is in status, so that a new leader carries it on.
+        let recorded = capture.status.workers.as_ref().map_or(0, |it| it.desired);
+        if recorded == workers.desired || recorded == 0 || workers.desired == 0 {
+            self.applier.apply(resource, snapshot, &children).await;
+        }
+
+        let facts = Facts {
+            spec,
+            snapshot,
+            reports,
+            progress: &progress,
+            children: &children,
+            failure: self.applier.failure(),
+            now,
+        };
+        status::next(&facts, workers, previous, &mut self.history)
+    }
+}

@@ -1,0 +1,254 @@
+//! The workers' reports, joined into one view of the hub.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+
+use crate::api::{Backlog, Blob, Loss, NotificationStatus, Partition, ThroughputStatus, Window};
+use crate::operator::observe::{Reports, WorkerPod};
+use crate::protocol::{Ingress, PartitionReport, Problem, Report, WindowReport};
+use crate::throughput::required_units;
+
+const LISTED_PARTITIONS: usize = 32;
+
+pub(crate) struct HubProgress<'a> {
+    pub(super) partition_count: Option<i32>,
+    /// For each partition, the report of the worker that most likely holds it. In numerical order.
+    holders: Vec<Holder<'a>>,
+    /// Also from workers that were fenced or are leaving: what they committed stays true.
+    all_reports: Vec<&'a PartitionReport>,
+}
+
+#[derive(Clone, Copy)]
+struct Holder<'a> {
+    pod: &'a WorkerPod,
+    report: &'a PartitionReport,
+    /// From the latest round of polling.
+    fresh: bool,
+}
+
+impl<'a> HubProgress<'a> {
+    pub(crate) fn gather(
+        pods: &'a [WorkerPod],
+        reports: &'a Reports<Report>,
+        known_count: Option<i32>,
+    ) -> Self {
+        let (mut count, mut holders, mut all_reports) =
+            (None, BTreeMap::<_, Holder>::new(), Vec::new());
+        for pod in pods {
+            let Some(result) = reports.get(&pod.name) else {
+                continue;
+            };
+            let Some(whole) = &result.report else {
+                continue;
+            };
+            all_reports.extend(&whole.partitions);
+            if !(pod.is_live() && pod.started) {
+                continue;
+            }
+            count = count.max(whole.partition_count);
+            for report in &whole.partitions {
+                let candidate = Holder {
+                    pod,
+                    report,
+                    fresh: result.failures == 0,
+                };
+                // A fenced worker may not know yet; of two that claim to capture, the younger claimed last.
+                let rank = |it: &Holder| (it.report.capturing, it.pod.created);
+                let holder = holders
+                    .entry((report.id.len(), &report.id))
+                    .or_insert(candidate);
+                if rank(&candidate) > rank(holder) {
+                    *holder = candidate;
+                }
+            }
+        }
+        let partition_count = count
+            .and_then(|count| i32::try_from(count).ok())
+            .or(known_count);
+        Self {
+            partition_count,
+            holders: holders.into_values().collect(),
+            all_reports,
+        }
+    }
+
+    fn reports(&self) -> impl Iterator<Item = &'a PartitionReport> {
+        self.holders.iter().map(|it| it.report)
+    }
+
+    /// Every partition is in some worker's report.
+    pub(super) fn is_complete(&self) -> bool {
+        !self.holders.is_empty()
+            && self
+                .partition_count
+                .is_some_and(|count| self.holders.len() >= count as usize)
+    }
+
+    pub(super) fn all_capturing(&self) -> bool {
+        self.is_complete() && self.reports().all(|it| it.capturing)
+    }
+
+    /// Every partition's ingress is known as of now.
+    pub(super) fn is_measured(&self) -> bool {
+        self.all_capturing()
+            && self
+                .holders
+                .iter()
+                .all(|it| it.fresh && it.report.ingress.is_some())
+    }
+
+    fn ingress(&self) -> Ingress {
+        let measured = self
+            .reports()
+            .filter(|it| it.capturing)
+            .filter_map(|it| it.ingress);
+        measured.fold(Ingress::default(), |sum, it| Ingress {
+            events_per_second: sum.events_per_second + it.events_per_second,
+            bytes_per_second: sum.bytes_per_second + it.bytes_per_second,
+        })
+    }
+
+    /// A lower bound, unless [`Self::is_measured`].
+    pub(super) fn required_units(&self) -> i32 {
+        let ingress = self.ingress();
+        required_units(ingress.events_per_second, ingress.bytes_per_second)
+    }
+
+    pub(super) fn throughput(&self) -> Option<ThroughputStatus> {
+        let ingress = self.is_measured().then(|| self.ingress())?;
+        Some(ThroughputStatus {
+            ingress_bytes_per_second: Some(ingress.bytes_per_second.round() as i64),
+            ingress_events_per_second: Some(ingress.events_per_second.round() as i64),
+            ..Default::default()
+        })
+    }
+
+    /// The slowest partition's, and unknown if any partition's is.
+    pub(super) fn complete_through_time(&self) -> Option<Timestamp> {
+        self.reports()
+            .map(|it| it.complete_through_time)
+            .min()
+            .flatten()
+            .filter(|_| self.is_complete())
+    }
+
+    pub(super) fn window(&self) -> Option<Window> {
+        let open = || self.reports().filter_map(|it| it.window.as_ref());
+        let oldest = open().map(|it| it.start_time).min()?;
+        open()
+            .filter(|it| it.start_time == oldest)
+            .map(window)
+            .reduce(|sum, it| Window {
+                events: sum.events.saturating_add(it.events),
+                bytes: sum.bytes.saturating_add(it.bytes),
+                percent: sum.percent.max(it.percent),
+                ..sum
+            })
+    }
+
+    /// Unknown unless every partition is accounted for: a part would pass for the whole.
+    pub(super) fn backlog(&self) -> Option<Backlog> {
+        let total = self.reports().map(backlog).reduce(|sum, it| Backlog {
+            events: sum.events.saturating_add(it.events),
+            lag_seconds: sum.lag_seconds.max(it.lag_seconds),
+            catch_up_seconds: None,
+        });
+        total.filter(|_| self.is_complete())
+    }
+
+    /// With the reason why some are not getting through, if any.
+    pub(super) fn notification(&self) -> Option<(NotificationStatus, Option<&'a Problem>)> {
+        let waiting = signed(
+            self.reports()
+                .map(|it| it.notifications_waiting)
+                .fold(0, u64::saturating_add),
+        );
+        let problem = self
+            .reports()
+            .find_map(|it| it.notification_problem.as_ref());
+        self.is_complete()
+            .then_some((NotificationStatus { waiting }, problem))
+    }
+
+    pub(super) fn last_blob(&self) -> Option<Blob> {
+        let blobs = self
+            .all_reports
+            .iter()
+            .filter_map(|it| Some((&it.id, it.last_blob.as_ref()?)));
+        blobs
+            .max_by_key(|(_, blob)| blob.write_time)
+            .map(|(id, blob)| Blob {
+                url: blob.url.clone(),
+                name: blob.name.clone(),
+                partition: id.clone(),
+                events: signed(blob.events),
+                bytes: signed(blob.bytes),
+                trigger: blob.trigger.clone(),
+                write_time: blob.write_time,
+            })
+    }
+
+    pub(super) fn last_loss(&self) -> Option<Loss> {
+        let losses = self
+            .all_reports
+            .iter()
+            .flat_map(|it| it.losses.iter().map(|loss| (&it.id, loss)));
+        losses
+            .max_by_key(|(_, loss)| loss.detected_time)
+            .map(|(id, loss)| Loss {
+                partition: id.clone(),
+                first_sequence: loss.first_sequence,
+                last_sequence: loss.last_sequence,
+                cause: loss.cause.clone(),
+                detected_time: loss.detected_time,
+            })
+    }
+
+    pub(super) fn partitions(&self) -> Vec<Partition> {
+        let mut listed: Vec<_> = self.holders.iter().enumerate().collect();
+        listed.sort_by_key(|(_, Holder { report, .. })| {
+            (
+                report.capturing,
+                report.complete_through_time,
+                Reverse((report.lag_seconds, report.backlog_events)),
+            )
+        });
+        listed.truncate(LISTED_PARTITIONS);
+        listed.sort_by_key(|&(index, _)| index);
+        let partition = |(_, Holder { pod, report, .. }): (usize, &Holder)| Partition {
+            id: report.id.clone(),
+            worker: pod.name.clone(),
+            capturing: report.capturing,
+            reason: report.problem.as_ref().map(|it| it.reason.clone()),
+            window: report.window.as_ref().map(window),
+            archived_sequence: report.archived_sequence,
+            complete_through_time: report.complete_through_time,
+            backlog: backlog(report),
+        };
+        listed.into_iter().map(partition).collect()
+    }
+}
+
+fn window(report: &WindowReport) -> Window {
+    Window {
+        start_time: report.start_time,
+        end_time: report.end_time,
+        events: signed(report.events),
+        bytes: signed(report.bytes),
+        percent: report.percent.into(),
+    }
+}
+
+fn backlog(report: &PartitionReport) -> Backlog {
+    Backlog {
+        events: signed(report.backlog_events),
+        lag_seconds: signed(report.lag_seconds),
+        catch_up_seconds: None,
+    }
+}
+
+fn signed(count: u64) -> i64 {
+    count.try_into().unwrap_or(i64::MAX)
+}

@@ -1,0 +1,114 @@
+//! Runs the example's Argo CD health check in Lua, on statuses that the operator works out.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::operator::capture::status::{Health, without_spec};
+use crate::operator::capture::tests::fixtures::FakeCluster;
+use crate::operator::tests::values::at;
+use crate::protocol::{LossReport, Problem};
+
+const KEY: &str = "resource.customizations.health.eventhubcapture.dev_EventHubCapture";
+
+fn lua(value: &Value) -> String {
+    let table = |fields: Vec<String>| format!("{{{}}}", fields.join(","));
+    match value {
+        Value::Null => "nil".into(),
+        Value::Array(items) => table(items.iter().map(lua).collect()),
+        Value::Object(fields) => {
+            let field = |(key, value)| format!("[{key:?}]={}", lua(value));
+            table(fields.iter().map(field).collect())
+        }
+        scalar => scalar.to_string(),
+    }
+}
+
+#[track_caller]
+fn assert_health(generation: i64, status: impl serde::Serialize, expected: &str) -> String {
+    let root = env!("CARGO_MANIFEST_DIR");
+    let patch = std::fs::read_to_string(format!("{root}/examples/gitops/argocd/health.yaml"));
+    let patch: Value = serde_saphyr::from_str(&patch.unwrap()).unwrap();
+    let object = json!({"metadata": {"generation": generation}, "status": status});
+    // Argo CD gives a script no string library.
+    let program = format!(
+        "obj = {}; getmetatable('').__index = nil; string = nil; math = nil
+         local health = (function() {}\nend)()
+         io.write(health.status, ' / ', health.message)",
+        lua(&object),
+        patch["data"][KEY].as_str().unwrap(),
+    );
+    let output = Command::new("lua").args(["-e", &program]).output().unwrap();
+    let answer = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert!(answer.starts_with(expected), "{answer}");
+    answer
+}
+
+#[test]
+#[ignore = "needs Lua: make test-platform"]
+fn health_follows_a_resource_through_its_life() {
+    assert_health(1, Value::Null, "Progressing / Waiting");
+    assert_health(
+        1,
+        json!({"observedGeneration": -1}),
+        "Progressing / Waiting",
+    );
+    let mut cluster = FakeCluster::new(json!({}));
+    assert_health(1, cluster.status_at(0, 1), "Progressing / Starting: ");
+    cluster.start_pod(0, 1);
+    let capturing = cluster.status_at(1, 1);
+    assert_health(1, &capturing, "Healthy / Capturing: ");
+
+    cluster.edit(json!({"intervalInSeconds": 60}));
+    assert_health(2, &capturing, "Progressing / Waiting");
+    assert_health(2, cluster.status_at(2, 1), "Progressing / HandingOver: ");
+
+    cluster.edit(json!({"suspend": true}));
+    assert_health(3, cluster.status_at(3, 0), "Progressing / Suspending: ");
+    cluster.snapshot.deployments.clear();
+    cluster.snapshot.pods.clear();
+    assert_health(3, cluster.status_at(4, 0), "Healthy / Suspended: ");
+}
+
+#[test]
+#[ignore = "needs Lua: make test-platform"]
+fn only_what_needs_a_person_is_degraded() {
+    for (reason, stalled, health) in [
+        ("SecretMissing", true, "Degraded"),
+        ("HubUnreachable", false, "Progressing"),
+    ] {
+        let mut cluster = FakeCluster::running(json!({}), 1);
+        let partition = &mut cluster.report(0).partitions[0];
+        partition.capturing = false;
+        partition.problem = Some(Problem {
+            reason: reason.into(),
+            message: "Mend it.".into(),
+            stalled,
+        });
+        let expected = format!("{health} / {reason}: Mend it.");
+        assert_health(1, cluster.status_at(100, 1), &expected);
+    }
+    let capture = FakeCluster::new(json!({})).snapshot.resource;
+    let health = Health::invalid_spec("Wrong");
+    let invalid = without_spec(&capture, &Default::default(), &health, at(0));
+    assert_health(1, invalid, "Degraded / InvalidSpec: Wrong.");
+}
+
+#[test]
+#[ignore = "needs Lua: make test-platform"]
+fn loss_and_risk_are_shown_but_hold_up_no_sync() {
+    let mut cluster = FakeCluster::running(json!({}), 1);
+    for partition in &mut cluster.report(0).partitions {
+        partition.complete_through_time = Some(at(0));
+    }
+    let before = assert_health(1, cluster.status_at(0, 1), "Healthy");
+    assert!(!before.contains("DataLoss") && !before.contains("RetentionAtRisk"));
+
+    cluster.report(0).partitions[0].losses.push(LossReport {
+        cause: "Expired".into(),
+        ..Default::default()
+    });
+    let after = assert_health(1, cluster.status_at(13 * 3600, 1), "Healthy");
+    assert!(after.contains("DataLoss, Expired: Partition 0"), "{after}");
+    assert!(after.contains("RetentionAtRisk, ArchiveBehind"), "{after}");
+}

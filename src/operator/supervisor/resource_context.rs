@@ -1,0 +1,47 @@
+//! What one resource's loops share.
+
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
+
+use tokio::sync::Notify;
+
+use crate::operator::context::Context;
+use crate::operator::kind::Kind;
+use crate::operator::observe::{Cache, Key, ObservedResource};
+
+/// It counts in [`Context::resource_count`] until it is dropped.
+pub(crate) struct ResourceContext<K: Kind> {
+    pub context: Arc<Context>,
+    pub key: Key,
+    pub uid: String,
+    /// Notified when the resource or a child changes.
+    pub(super) changed: Notify,
+    cache: Arc<RwLock<Cache<K>>>,
+}
+
+impl<K: Kind> ResourceContext<K> {
+    pub(super) fn new(
+        context: &Arc<Context>,
+        cache: &Arc<RwLock<Cache<K>>>,
+        observed: &ObservedResource<K>,
+    ) -> Self {
+        context.resource_count.fetch_add(1, Ordering::Relaxed);
+        Self {
+            context: context.clone(),
+            key: observed.key.clone(),
+            uid: observed.uid.clone(),
+            changed: Notify::new(),
+            cache: cache.clone(),
+        }
+    }
+
+    pub(super) fn cache(&self) -> RwLockReadGuard<'_, Cache<K>> {
+        self.cache.read().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl<K: Kind> Drop for ResourceContext<K> {
+    fn drop(&mut self) {
+        self.context.resource_count.fetch_sub(1, Ordering::Relaxed);
+    }
+}
