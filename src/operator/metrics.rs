@@ -9,6 +9,24 @@ use prometheus_client::registry::Registry;
 
 type Labelled = Family<[(&'static str, &'static str); 1], Counter>;
 
+/// What a write to the API server changes.
+#[derive(Clone, Copy)]
+pub(super) enum WriteKind {
+    Status,
+    Child,
+    Event,
+}
+
+impl WriteKind {
+    fn as_str(self) -> &'static str {
+        match self {
+            Self::Status => "status",
+            Self::Child => "child",
+            Self::Event => "event",
+        }
+    }
+}
+
 pub(crate) struct Metrics {
     pub leader: Gauge,
     pub reconcile_duration: Histogram,
@@ -72,8 +90,8 @@ impl Metrics {
         self
     }
 
-    pub(super) fn count_write(&self, kind: &'static str) {
-        self.writes.get_or_create(&[("kind", kind)]).inc();
+    pub(super) fn count_write(&self, kind: WriteKind) {
+        self.writes.get_or_create(&[("kind", kind.as_str())]).inc();
     }
 
     pub(super) fn count_poll(&self, ok: bool) {
@@ -85,5 +103,41 @@ impl Metrics {
     pub(super) fn encode(&self) -> Result<String, std::fmt::Error> {
         let mut text = String::new();
         prometheus_client::encoding::text::encode(&mut text, &self.registry).map(|()| text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_labels_keep_their_released_values() {
+        let served = |count: fn(&Metrics), sample: &str| {
+            let metrics = Metrics::new();
+            count(&metrics);
+            let text = metrics.encode().unwrap();
+            let line = format!("eventhub_capture_operator_{sample} 1");
+            assert!(text.lines().any(|it| it == line), "{text}");
+        };
+        served(
+            |it| it.count_write(WriteKind::Status),
+            r#"writes_total{kind="status"}"#,
+        );
+        served(
+            |it| it.count_write(WriteKind::Child),
+            r#"writes_total{kind="child"}"#,
+        );
+        served(
+            |it| it.count_write(WriteKind::Event),
+            r#"writes_total{kind="event"}"#,
+        );
+        served(
+            |it| it.count_poll(true),
+            r#"worker_polls_total{result="ok"}"#,
+        );
+        served(
+            |it| it.count_poll(false),
+            r#"worker_polls_total{result="failed"}"#,
+        );
     }
 }

@@ -1,5 +1,6 @@
 //! When a namespace's throughput units may be lowered, and to what.
 
+use std::fmt;
 use std::ops::Range;
 
 use jiff::{SignedDuration, Timestamp};
@@ -45,7 +46,7 @@ pub(crate) struct Evidence<'a> {
     pub now: Timestamp,
 }
 
-/// The names appear in status.
+/// Why the units stay as they are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Hold {
     AutoInflateOff,
@@ -119,7 +120,26 @@ pub(crate) fn decide(settings: &AutoDeflate, evidence: Evidence) -> Decision {
     }
 }
 
+impl fmt::Display for Hold {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
 impl Hold {
+    /// The reason in status, which is public.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::AutoInflateOff => "AutoInflateOff",
+            Self::NamespaceBusy => "NamespaceBusy",
+            Self::MetricsMissing => "MetricsMissing",
+            Self::NothingToSave => "NothingToSave",
+            Self::RecentThrottling => "RecentThrottling",
+            Self::CatchingUp => "CatchingUp",
+            Self::RecentChange => "RecentChange",
+        }
+    }
+
     pub fn explanation(self) -> &'static str {
         match self {
             Self::AutoInflateOff => {
@@ -134,6 +154,26 @@ impl Hold {
             Self::RecentThrottling => "the namespace throttled requests in the last hour",
             Self::CatchingUp => "capture is behind the hub",
             Self::RecentChange => "the namespace was changed recently",
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_holds_keep_their_released_names() {
+        for (hold, name) in [
+            (Hold::AutoInflateOff, "AutoInflateOff"),
+            (Hold::NamespaceBusy, "NamespaceBusy"),
+            (Hold::MetricsMissing, "MetricsMissing"),
+            (Hold::NothingToSave, "NothingToSave"),
+            (Hold::RecentThrottling, "RecentThrottling"),
+            (Hold::CatchingUp, "CatchingUp"),
+            (Hold::RecentChange, "RecentChange"),
+        ] {
+            assert_eq!(hold.to_string(), name);
         }
     }
 }

@@ -18,6 +18,7 @@ use crate::operator::children::{Children, DesiredChild};
 use crate::operator::context::API_TIMEOUT;
 use crate::operator::kind::Kind;
 use crate::operator::labels::{MANAGED_BY, MANAGER};
+use crate::operator::metrics::WriteKind;
 use crate::operator::observe::{Child, ChildVersion, Snapshot};
 use crate::operator::problems;
 use crate::protocol::Problem;
@@ -102,7 +103,7 @@ impl Applier {
                 &resource.key.namespace,
             );
             let what = format!("the deletion of Deployment {}", surplus.name);
-            resource.context.metrics.count_write("child");
+            resource.context.metrics.count_write(WriteKind::Child);
             let delete = async {
                 match api.delete(&surplus.name, &DeleteParams::background()).await {
                     Err(kube::Error::Api(status)) if status.is_not_found() => Ok(()),
@@ -158,7 +159,7 @@ impl Applier {
             }
         }
         debug!("applying {what}");
-        resource.context.metrics.count_write("child");
+        resource.context.metrics.count_write(WriteKind::Child);
         let params = PatchParams::apply(MANAGER).force();
         let stored = call(
             resource,

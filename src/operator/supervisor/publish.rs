@@ -17,6 +17,7 @@ use super::resource_context::ResourceContext;
 use crate::operator::context::API_TIMEOUT;
 use crate::operator::kind::Kind;
 use crate::operator::labels::MANAGER;
+use crate::operator::metrics::WriteKind;
 use crate::operator::observe::RawResource;
 
 const ROUTINE_INTERVAL: Duration = Duration::from_secs(15);
@@ -71,7 +72,7 @@ async fn write<K: Kind>(resource: &ResourceContext<K>, status: &K::Status) -> an
         "status": status,
     });
     let api = Api::<RawResource<K>>::namespaced(context.client.clone(), &key.namespace);
-    context.metrics.count_write("status");
+    context.metrics.count_write(WriteKind::Status);
     timeout(
         API_TIMEOUT,
         api.patch_status(
@@ -104,7 +105,7 @@ async fn publish_event<K: Kind>(resource: &ResourceContext<K>, event: &Event) {
     };
     // A recorder that is kept would fold Events of one reason into a series with the first one's text.
     let recorder = Recorder::new(context.client.clone(), context.reporter.clone());
-    context.metrics.count_write("event");
+    context.metrics.count_write(WriteKind::Event);
     let published =
         async { anyhow::Ok(timeout(API_TIMEOUT, recorder.publish(event, &regarding)).await??) };
     if let Err(error) = published.await {

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::operator::capture::StatusGauges;
 use crate::operator::capture::tests::fixtures::FakeCluster;
-use crate::operator::metrics::Metrics;
+use crate::operator::metrics::{Metrics, WriteKind};
 use crate::operator::observe::{Key, PollResult};
 use crate::operator::tests::values::at;
 use crate::protocol::tests::metric_usage::assert_served;
@@ -32,7 +32,7 @@ fn the_alerts_the_dashboard_and_the_manual_use_only_metrics_that_exist() {
     cluster.reports.insert("pod-0".into(), unanswered);
     let unreachable = gauges.register(&Key::default());
     unreachable.set(&cluster.status_at(100, 1));
-    metrics.count_write("status");
+    metrics.count_write(WriteKind::Status);
     metrics.count_poll(false);
     let served = metrics.encode().unwrap();
     assert_served("eventhub_capture_operator_", &served, &[]);
