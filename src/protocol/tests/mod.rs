@@ -1,1 +1,2 @@
 pub(crate) mod metric_usage;
+mod released;
