@@ -32,6 +32,7 @@ pub(super) async fn run<K: Kind>(
     let context = &resource.context;
     let backoff = ExponentialBuilder::new().with_jitter().without_max_times();
     let mut delays = backoff.build();
+    let mut announced = written.clone();
     loop {
         let resource_count = context.resource_count.load(Ordering::Relaxed);
         let interval = ROUTINE_INTERVAL.max(ROUTINE_INTERVAL_PER_RESOURCE * resource_count);
@@ -46,13 +47,15 @@ pub(super) async fn run<K: Kind>(
         loop {
             context.status_pacer.turn().await;
             let status = latest.borrow().clone();
+            // Events first: an operator that stops between the two then repeats one, and loses none.
+            for event in K::events(&announced, &status) {
+                publish_event(resource, &event).await;
+            }
+            announced.clone_from(&status);
             if let Err(error) = write(resource, &status).await {
                 warn!("cannot write the status: {error:#}");
                 sleep(delays.next().unwrap_or(ROUTINE_INTERVAL)).await;
                 continue;
-            }
-            for event in K::events(&written, &status) {
-                publish_event(resource, &event).await;
             }
             (written, delays) = (status, backoff.build());
             break;

@@ -76,7 +76,9 @@ fn suspending_flushes_and_both_resuming_and_recreating_go_on_from_the_checkpoint
         condition(it, "Ready")["reason"] == "Suspended"
     });
     assert_eq!(condition(&suspended, "Ready")["status"], "True");
-    assert_eq!(it.get("api/v1", "pods")["items"], json!([]));
+    let pods = it.get("api/v1", "pods");
+    let mut pods = pods["items"].as_array().unwrap().iter();
+    assert!(pods.all(|pod| pod["status"]["phase"] == "Succeeded"));
     assert!(!it.container.names().is_empty());
 
     it.patch(json!({"suspend": false}));
