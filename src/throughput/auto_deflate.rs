@@ -1,6 +1,5 @@
 //! When a namespace's throughput units may be lowered, and to what.
 
-use std::fmt;
 use std::ops::Range;
 
 use jiff::{SignedDuration, Timestamp};
@@ -120,12 +119,6 @@ pub(crate) fn decide(settings: &AutoDeflate, evidence: Evidence) -> Decision {
     }
 }
 
-impl fmt::Display for Hold {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.as_str())
-    }
-}
-
 impl Hold {
     /// The reason in status, which is public.
     pub fn as_str(self) -> &'static str {
@@ -173,7 +166,7 @@ mod tests {
             (Hold::CatchingUp, "CatchingUp"),
             (Hold::RecentChange, "RecentChange"),
         ] {
-            assert_eq!(hold.to_string(), name);
+            assert_eq!(hold.as_str(), name);
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::azure::{ArmError, ArmNamespace, Description, Sku};
 use crate::protocol::NamespaceReport;
 use crate::throughput::{
     Decision, Evidence, History, Hold, LOOK_BACK, METRICS_LAG, Minute, OwnLoad, Provisioned,
-    UnitsChange as News, decide, ingress_units, utilization_percent,
+    UnitsChange, decide, ingress_units, utilization_percent,
 };
 use crate::worker::state::WorkerState;
 
@@ -90,18 +90,18 @@ impl NamespaceMonitor {
 
     fn note(&mut self, provisioned: &Provisioned, now: Timestamp) {
         match self.history.observe(provisioned, now) {
-            News::None => return,
-            News::StepIgnored => {
+            UnitsChange::None => return,
+            UnitsChange::StepIgnored => {
                 let message = "Resource Manager did not refuse lower units, but they are unchanged. Look in the \
                                namespace's activity log for the cause";
                 self.obstacle = Some(ArmError::new("UnitsUnchanged", true, message));
                 return;
             }
-            News::OurStep => {
+            UnitsChange::OurStep => {
                 self.obstacle = None;
                 self.worker.metrics.deflated();
             }
-            News::OthersStep => {}
+            UnitsChange::OthersStep => {}
         }
         if let Some(Scale {
             from, to, reason, ..
@@ -197,7 +197,7 @@ impl NamespaceMonitor {
                 format!("Azure has been asked to go to {to} units"),
                 Some(to),
             ),
-            (None, Decision::Hold(hold)) => (format!("{hold:?}"), hold.explanation().into(), None),
+            (None, Decision::Hold(hold)) => (hold.as_str().into(), hold.explanation().into(), None),
             (None, Decision::Lower { to, peak, .. }) => {
                 let (reason, verb) = if settings.dry_run {
                     (DRY_RUN, "would")
