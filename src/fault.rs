@@ -28,6 +28,9 @@ pub(crate) enum Reason {
     StorageUnreachable,
     OwnedByAnother,
     NotificationFailed,
+    ClockSkewed,
+    MemoryLimitTooLow,
+    InternalError,
 }
 
 impl Reason {
@@ -60,6 +63,9 @@ impl Reason {
             Self::StorageUnreachable => "StorageUnreachable",
             Self::OwnedByAnother => "OwnedByAnother",
             Self::NotificationFailed => "NotificationFailed",
+            Self::ClockSkewed => "ClockSkewed",
+            Self::MemoryLimitTooLow => "MemoryLimitTooLow",
+            Self::InternalError => "InternalError",
         }
     }
 

@@ -1,6 +1,7 @@
 //! What is in the archive: events, the names of files, and their encodings.
 
 pub(crate) mod audit;
+mod beginning;
 mod event;
 mod event_range;
 mod format;
@@ -13,6 +14,7 @@ mod read;
 pub(crate) mod tests;
 mod time_range;
 
+pub(crate) use beginning::Beginning;
 pub(crate) use event::{Event, Properties, UNDECODED, Value};
 pub(crate) use event_range::EventRange;
 pub(crate) use format::{Encoder, Encoding, read_avro, write_json_line};

@@ -55,7 +55,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         // A crash loop would hide the message from the resource's status.
         let fault = error.downcast::<Fault>()?;
         tracing::error!("{fault}");
-        state.set_fault(Some(fault));
+        state.set_faults(vec![fault]);
         stop.cancelled().await;
         Ok(())
     })

@@ -16,6 +16,12 @@ pub(crate) struct Report {
     pub partition_count: Option<u32>,
     /// What keeps the whole worker from starting or from listing the partitions.
     pub problem: Option<Problem>,
+    /// What else does, where the checks at the start found several faults.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub more_problems: Vec<Problem>,
+    /// Present while the worker's clock is far from storage's. Capture goes on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clock_problem: Option<Problem>,
     /// This shard's partitions.
     pub partitions: Vec<PartitionReport>,
     /// From shard 0, once it has asked Resource Manager.
@@ -27,7 +33,10 @@ impl Report {
     /// The worker's own, and then its partitions'.
     pub(crate) fn problems(&self) -> impl Iterator<Item = &Problem> {
         let of_partitions = self.partitions.iter().flat_map(|it| &it.problem);
-        self.problem.iter().chain(of_partitions)
+        self.problem
+            .iter()
+            .chain(&self.more_problems)
+            .chain(of_partitions)
     }
 }
 
@@ -38,6 +47,9 @@ pub(crate) struct PartitionReport {
     /// Claimed in storage and being read.
     pub capturing: bool,
     pub problem: Option<Problem>,
+    /// Present if its archive begins at a time, and its checkpoint says so.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start: Option<StartReport>,
     /// Absent until the hub has had its first event.
     pub window: Option<WindowReport>,
     /// The last sequence number in a committed file or a reported loss.
@@ -57,6 +69,14 @@ pub(crate) struct PartitionReport {
     pub notifications_waiting: u64,
     /// It never holds up the archive.
     pub notification_problem: Option<Problem>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub(crate) struct StartReport {
+    pub time: Timestamp,
+    /// Events from before that time which the hub had, and which are not archived.
+    pub skipped_events: u64,
 }
 
 /// The reason of a worker that stands by while another holds its claim.

@@ -3,6 +3,7 @@
 //! Every call ends in bounded time and is tried once, and the only error is a
 //! [`Fault`](crate::fault::Fault). A write that ends in one may have happened, or may still.
 
+mod clock;
 #[cfg(test)]
 pub(crate) mod conformance;
 mod folder;
@@ -10,6 +11,7 @@ mod folder_store;
 mod read;
 mod write;
 
+pub(crate) use clock::StorageClock;
 pub(crate) use folder::Folder;
 pub(crate) use folder_store::FolderStore;
 pub(crate) use read::{ArchiveReader, CHUNK_BYTES, Depth, Entry, Metadata, Page};

@@ -2,6 +2,7 @@
 
 use async_trait::async_trait;
 use bytes::Bytes;
+use jiff::Timestamp;
 
 use super::read::{ArchiveReader, Entry, Metadata};
 use crate::fault::Fault;
@@ -25,6 +26,11 @@ pub(crate) trait ArchiveWriter: ArchiveReader {
     ) -> Result<Conditional, Fault>;
 
     async fn look_up(&self, name: &str) -> Result<Option<Entry>, Fault>;
+
+    /// By storage's clock, once it has answered any call. A folder has none of its own.
+    fn time(&self) -> Option<Timestamp> {
+        None
+    }
 
     /// Where a user finds the file. Never carries a secret.
     fn url(&self, name: &str) -> String;

@@ -1,6 +1,8 @@
 //! One shard of one hub: wires capture to Azure, and tells the outside how it goes.
 
 mod catch_up;
+mod checks;
+mod clock;
 mod destination;
 mod http;
 mod metrics;

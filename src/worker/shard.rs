@@ -1,6 +1,7 @@
 //! Finds the hub's partitions, and keeps one task on each that is ours.
 
 use std::collections::HashMap;
+use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -9,28 +10,21 @@ use tokio::sync::{mpsc, watch};
 use tokio::task::{AbortHandle, JoinSet};
 use tokio_util::sync::CancellationToken;
 
-use super::Plan;
 use super::catch_up::Capped;
+use super::clock::SystemClock;
 use super::observer::LoggingObserver;
 use super::settings::capture_settings;
 use super::state::WorkerState;
 use super::webhook::Webhook;
+use super::{Plan, checks, clock};
 use crate::capture::{
-    Clock, CommittedFile, HubContext, MemoryBudget, Outcome, PartitionContext, ProcessContext,
+    CommittedFile, HubContext, MemoryBudget, Outcome, PartitionContext, ProcessContext,
     SharedProgress, Source, Start, Until, backoff, capture_partition,
 };
 use crate::fault::Fault;
 use crate::protocol::FLUSH_SECONDS;
 
 const RELIST: Duration = Duration::from_secs(30);
-
-struct SystemClock;
-
-impl Clock for SystemClock {
-    fn now(&self) -> Timestamp {
-        Timestamp::now()
-    }
-}
 
 /// Captures until `stop`, or until the plan's end. Only a run with an end gives up on a fault of
 /// the hub or storage. The runtime must be single-threaded.
@@ -71,6 +65,13 @@ pub(crate) async fn run(
     });
     let _units = super::units::spawn(&plan, &worker);
     let start = plan.start(Timestamp::now());
+    if pass_checks(&plan, &hub, &worker, &process.stop)
+        .await?
+        .is_break()
+    {
+        hub.source.close().await;
+        return Ok(());
+    }
     let shard = Shard {
         process: process.into(),
         hub,
@@ -83,6 +84,40 @@ pub(crate) async fn run(
         handles: HashMap::new(),
     };
     shard.supervise(fatal_faults).await
+}
+
+/// Claiming a partition fences whoever has it, so a worker that can't do the work must not claim.
+async fn pass_checks(
+    plan: &Plan,
+    hub: &HubContext,
+    worker: &WorkerState,
+    stop: &CancellationToken,
+) -> anyhow::Result<ControlFlow<()>> {
+    let mut pauses = backoff(rand::random());
+    loop {
+        let Some(faults) = stop.run_until_cancelled(checks::at_start(plan, hub)).await else {
+            return Ok(ControlFlow::Break(()));
+        };
+        let skew = clock::skew(&*hub.storage);
+        let faults: Vec<_> = faults
+            .into_iter()
+            .map(|fault| clock::blame(fault, skew, plan.token_lifetime))
+            .collect();
+        worker.lock().clock_fault = skew.and_then(clock::skew_fault);
+        worker.set_faults(faults.clone());
+        if faults.is_empty() {
+            return Ok(ControlFlow::Continue(()));
+        }
+        if plan.until != Until::Stopped && faults.iter().any(|it| it.reason.needs_person()) {
+            let lines: Vec<_> = faults.iter().map(Fault::to_string).collect();
+            anyhow::bail!(lines.join("\n"));
+        }
+        faults
+            .iter()
+            .for_each(|fault| hub.observer.failed("", fault, true));
+        stop.run_until_cancelled(tokio::time::sleep(pauses.next().unwrap_or(RELIST)))
+            .await;
+    }
 }
 
 struct Shard {
@@ -218,7 +253,7 @@ async fn keep_listing(
         };
         let pause = match listed.await {
             Ok(partitions) => {
-                worker.set_fault(None);
+                worker.set_faults(Vec::new());
                 lists.send_if_modified(|known| {
                     std::mem::replace(known, partitions.clone()) != partitions
                 });
@@ -228,7 +263,7 @@ async fn keep_listing(
             Err(fault) => {
                 let reported = pauses.is_some() || !has_started;
                 hub.observer.failed("", &fault, reported);
-                worker.set_fault(reported.then_some(fault));
+                worker.set_faults(reported.then_some(fault).into_iter().collect());
                 pauses
                     .get_or_insert_with(|| backoff(rand::random()))
                     .next()

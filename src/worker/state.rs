@@ -10,7 +10,7 @@ use crate::capture::{Progress, SharedProgress};
 use crate::fault::Fault;
 use crate::protocol::{
     BlobReport, Ingress, LossReport, NamespaceReport, PartitionReport, Problem, Report,
-    WindowReport,
+    StartReport, WindowReport,
 };
 
 pub(crate) struct WorkerState {
@@ -25,7 +25,9 @@ pub(crate) struct WorkerState {
 pub(super) struct Current {
     pub size_limit: u64,
     pub partition_count: Option<u32>,
-    pub fault: Option<Fault>,
+    /// What keeps the whole worker from capturing.
+    pub faults: Vec<Fault>,
+    pub clock_fault: Option<Fault>,
     pub namespace: Option<NamespaceReport>,
     pub partitions: Vec<(String, SharedProgress)>,
 }
@@ -45,8 +47,8 @@ impl WorkerState {
         self.current.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn set_fault(&self, fault: Option<Fault>) {
-        self.lock().fault = fault;
+    pub fn set_faults(&self, faults: Vec<Fault>) {
+        self.lock().faults = faults;
     }
 
     pub fn report(&self) -> Report {
@@ -58,7 +60,9 @@ impl WorkerState {
             shards: self.shards,
             partition_count: state.partition_count,
             namespace: state.namespace.clone(),
-            problem: state.fault.as_ref().map(problem),
+            problem: state.faults.first().map(problem),
+            more_problems: state.faults.iter().skip(1).map(problem).collect(),
+            clock_problem: state.clock_fault.as_ref().map(problem),
             partitions: partitions
                 .map(|(id, progress)| partition(id, &progress.read(), state.size_limit))
                 .collect(),
@@ -80,6 +84,10 @@ fn partition(id: &str, progress: &Progress, size_limit: u64) -> PartitionReport 
         id: id.into(),
         capturing: progress.reading && progress.fault().is_none(),
         problem: progress.fault().map(problem),
+        start: progress.beginning.map(|it| StartReport {
+            time: it.time,
+            skipped_events: it.skipped_events,
+        }),
         window: window(progress, size_limit, Timestamp::now()),
         archived_sequence: progress
             .settled_sequence

@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 
+use crate::archive::beginning::Beginning;
 use crate::archive::loss::Loss;
 use crate::archive::partition_state::PartitionState;
 use crate::archive::time_range::TimeRange;
@@ -18,12 +19,18 @@ pub(crate) struct Evidence {
 }
 
 /// What a checkpoint tells those who only read the archive.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct CheckpointSummary {
     pub hub_created: Timestamp,
     /// Every event before it is archived, lost, or from before the start.
     pub next_sequence: i64,
     /// The time in the newest file's name.
     pub name_time: Option<Timestamp>,
+    /// Every window before this time is closed.
+    pub closed_time: Option<Timestamp>,
+    /// Present if the archive begins at a time, and the checkpoint says so.
+    pub beginning: Option<Beginning>,
+    /// Each `archiveNameFormat` that it has been used with, as far as it remembers; oldest first.
+    pub name_formats: Vec<String>,
     pub losses: Vec<Loss>,
 }

@@ -176,10 +176,10 @@ fn a_recreated_hub_starts_again_without_duplicates() {
 fn the_checkpoint_and_the_hub_show_what_is_absent_at_the_end() {
     let evidence = |next_sequence, name_time, end| Evidence {
         checkpoint: Some(CheckpointSummary {
-            losses: Vec::new(),
             hub_created: at(0),
             next_sequence,
             name_time: Some(at(name_time)),
+            ..CheckpointSummary::default()
         }),
         hub: Some((
             at(0),
@@ -229,10 +229,10 @@ fn files_that_are_absent_at_the_end_of_a_span_are_found() {
                 to: Some(at(to)),
             },
             checkpoint: Some(CheckpointSummary {
-                losses: Vec::new(),
                 hub_created: at(0),
                 next_sequence: 6,
                 name_time: Some(at(name_time)),
+                ..CheckpointSummary::default()
             }),
             ..Evidence::default()
         };

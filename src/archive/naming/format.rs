@@ -32,6 +32,7 @@ enum Part {
 /// An `archiveNameFormat`, for one hub.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct NameFormat {
+    text: String,
     parts: Vec<Part>,
     namespace: String,
     event_hub: String,
@@ -59,11 +60,22 @@ impl NameFormat {
         match TOKENS.iter().find(|(_, part)| !parts.contains(part)) {
             Some((token, _)) => Err(MissingToken(token)),
             None => Ok(Self {
+                text: format.into(),
                 parts,
                 namespace: namespace.into(),
                 event_hub: event_hub.into(),
             }),
         }
+    }
+
+    /// As the user wrote it.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Another format, for the same hub.
+    pub fn with_text(&self, format: &str) -> Result<Self, MissingToken> {
+        Self::new(format, &self.namespace, &self.event_hub)
     }
 
     pub fn name(&self, partition: &str, time: Timestamp, encoding: Encoding) -> String {
@@ -110,6 +122,7 @@ impl NameFormat {
             let group =
                 |part| Some(found[groups.iter().position(|it| *it == part)? + 1].to_owned());
             let format = Self {
+                text: String::new(),
                 parts: parts.clone(),
                 namespace: group(Part::Namespace)?,
                 event_hub: group(Part::EventHub)?,

@@ -14,9 +14,11 @@ use crate::azure::connection_string::{Invalid, StorageAccess, StorageConnection}
 use crate::azure::identity::Audience;
 use crate::azure::{Access, Identity, Secret, root_cause};
 use crate::fault::{Fault, Reason};
+use crate::storage::StorageClock;
 
 pub(super) struct Account {
     pub access: Access,
+    pub clock: Arc<StorageClock>,
     /// With the connection string, or the account, that it was made from.
     client: Mutex<Option<(String, BlobServiceClient)>>,
 }
@@ -25,6 +27,7 @@ impl Account {
     pub fn new(access: impl Into<Access>) -> Self {
         Self {
             access: access.into(),
+            clock: Arc::default(),
             client: Mutex::default(),
         }
     }
@@ -63,7 +66,7 @@ impl Account {
                 StorageCredentials::token_credential(Arc::new(identity.clone())),
             ),
         };
-        let transport = Transport::new().map_err(|error| {
+        let transport = Transport::new(self.clock.clone()).map_err(|error| {
             let message = format!(
                 "HTTPS can't be set up ({}). Install the system's CA certificates",
                 root_cause(&error)

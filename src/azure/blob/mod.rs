@@ -17,6 +17,7 @@ use azure_storage_blobs::prelude::{BlobBlockType, BlobClient, BlockList, Hash};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt};
+use jiff::Timestamp;
 
 use self::account::Account;
 use self::error::Failure;
@@ -267,6 +268,10 @@ impl ArchiveWriter for BlobStore {
             Err(failure) if failure.has_code("BlobNotFound") => Ok(None),
             Err(failure) => Err(self.fault(&failure, &blob)),
         }
+    }
+
+    fn time(&self) -> Option<Timestamp> {
+        self.account.clock.now()
     }
 
     fn url(&self, name: &str) -> String {

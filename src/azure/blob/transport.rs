@@ -2,19 +2,27 @@
 //! hold a SAS, in its errors.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use azure_core_legacy::error::{Error, ErrorKind};
 use azure_core_legacy::headers::{HeaderName, HeaderValue};
 use azure_core_legacy::{Body, HttpClient, Request, Response, StatusCode};
 use futures::TryStreamExt;
+use jiff::fmt::rfc2822::DateTimeParser;
+
+use crate::storage::StorageClock;
 
 #[derive(Debug)]
-pub(super) struct Transport(reqwest::Client);
+pub(super) struct Transport {
+    client: reqwest::Client,
+    clock: Arc<StorageClock>,
+}
 
 impl Transport {
-    pub fn new() -> reqwest::Result<Self> {
-        crate::azure::http_client().map(Self)
+    pub fn new(clock: Arc<StorageClock>) -> reqwest::Result<Self> {
+        let client = crate::azure::http_client()?;
+        Ok(Self { client, clock })
     }
 }
 
@@ -30,7 +38,7 @@ impl HttpClient for Transport {
             .as_ref()
             .parse()
             .map_err(|error| Error::new(ErrorKind::Other, error))?;
-        let mut builder = self.0.request(method, request.url().clone());
+        let mut builder = self.client.request(method, request.url().clone());
         for (name, value) in request.headers().iter() {
             builder = builder.header(name.as_str(), value.as_str());
         }
@@ -39,6 +47,10 @@ impl HttpClient for Transport {
             Body::SeekableStream(stream) => reqwest::Body::wrap_stream(stream),
         };
         let response = builder.body(body).send().await.map_err(failed)?;
+        let date = response.headers().get(reqwest::header::DATE);
+        if let Some(date) = date.and_then(|it| DateTimeParser::new().parse_timestamp(it).ok()) {
+            self.clock.note_reply(date);
+        }
         let status =
             StatusCode::try_from(response.status().as_u16()).unwrap_or(StatusCode::BadGateway);
         let headers = response.headers().iter().filter_map(|(name, value)| {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::outbox::Outbox;
 use super::position::Position;
-use crate::archive::{Encoding, EventRange, Loss};
+use crate::archive::{Encoding, EventRange, Loss, NameFormat};
 use crate::capture::window::{Trigger, Window};
 use crate::fault::{Fault, Reason};
 
@@ -26,6 +26,9 @@ pub(crate) struct Checkpoint {
     pub losses: Vec<Loss>,
     #[serde(default, skip_serializing_if = "Outbox::is_empty")]
     pub outbox: Outbox,
+    /// Every one that files may have been named by, oldest first, so that readers find them all.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub name_formats: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -66,6 +69,13 @@ impl Checkpoint {
             pending: None,
             losses: Vec::new(),
             outbox: Outbox::default(),
+            name_formats: Vec::new(),
+        }
+    }
+
+    pub fn remember(&mut self, names: &NameFormat) {
+        if !self.name_formats.iter().any(|it| it == names.text()) {
+            self.name_formats.push(names.text().into());
         }
     }
 

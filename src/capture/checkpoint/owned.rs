@@ -44,9 +44,10 @@ impl OwnedCheckpoint {
     /// Takes the checkpoint, unless it has moved on from `version`.
     pub async fn claim(
         cx: Arc<PartitionContext>,
-        checkpoint: Checkpoint,
+        mut checkpoint: Checkpoint,
         version: Option<Version>,
     ) -> Result<Self, Halt> {
+        checkpoint.remember(&cx.hub.settings.names);
         let owner = Owner {
             name: cx.process.name.clone(),
             claim: format!("{:032x}", cx.nonce()),
@@ -198,6 +199,7 @@ impl OwnedCheckpoint {
             checkpoint.outbox.count(),
             &checkpoint.losses,
         );
+        progress.begins_at(position.beginning);
         if let Some(time) = position.closed_time {
             progress.complete_through(time);
         }

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::archive::PartitionState;
+use crate::archive::{Beginning, PartitionState};
 use crate::capture::context::{ReadFrom, Start};
 use crate::capture::window::{Window, second_after};
 
@@ -24,6 +24,8 @@ pub(crate) struct Position {
     pub closed_time: Option<Timestamp>,
     /// Events were lost, and it is not yet known up to what time. No window can be called empty.
     pub in_gap: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub beginning: Option<Beginning>,
 }
 
 impl Position {
@@ -36,9 +38,14 @@ impl Position {
             }
             Start::Time(time) => (partition.first, Some(time)),
         };
+        let beginning = not_before.map(|time| Beginning {
+            time,
+            skipped_events: next_sequence.abs_diff(partition.first),
+        });
         Self {
             next_sequence,
             not_before,
+            beginning,
             ..Self::default()
         }
     }
@@ -78,6 +85,9 @@ impl Position {
 
     pub fn skip_to(&mut self, sequence: i64) {
         if sequence > self.next_sequence {
+            if let Some((beginning, _)) = self.beginning.as_mut().zip(self.not_before) {
+                beginning.skipped_events += sequence.abs_diff(self.next_sequence);
+            }
             self.next_sequence = sequence;
             self.offset = None;
         }

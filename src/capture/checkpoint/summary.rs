@@ -18,6 +18,9 @@ pub(crate) async fn read_summary(
         hub_created: checkpoint.hub_created_time,
         next_sequence: checkpoint.position.next_sequence,
         name_time: checkpoint.position.name_time,
+        closed_time: checkpoint.position.closed_time,
+        beginning: checkpoint.position.beginning,
+        name_formats: checkpoint.name_formats,
         losses: checkpoint.losses.into_iter().chain(pending).collect(),
     }))
 }

@@ -8,7 +8,7 @@ use tokio::time::Instant;
 
 use super::ingress::IngressMeter;
 use super::observer::CommittedFile;
-use crate::archive::{Event, Loss, PartitionState};
+use crate::archive::{Beginning, Event, Loss, PartitionState};
 use crate::capture::window::Window;
 use crate::fault::Fault;
 
@@ -43,6 +43,7 @@ pub(crate) struct Progress {
     pub last_file: Option<CommittedFile>,
     pub losses: Vec<Loss>,
     pub notices_waiting: u64,
+    pub beginning: Option<Beginning>,
     pub hub: Option<PartitionState>,
     pub ingress: IngressMeter,
 }
@@ -148,6 +149,10 @@ impl SharedProgress {
         progress.settled_sequence = Some(next_sequence);
         progress.notices_waiting = notices_waiting;
         losses.clone_into(&mut progress.losses);
+    }
+
+    pub(in crate::capture) fn begins_at(&self, beginning: Option<Beginning>) {
+        self.write().beginning = beginning;
     }
 
     /// It never goes back.

@@ -67,8 +67,8 @@ impl<'a> Writer<'a> {
             .is_none_or(|open| time >= open.window.end)
         {
             self.close_through(time).await?;
-            self.position.not_before = None;
             self.position.skip_to(event.sequence);
+            self.position.not_before = None;
             self.position
                 .close_through(Window::holding(time, cx.hub.settings.interval_seconds).start);
             self.owned.amend(&self.position).await;
