@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use super::manifest::Manifest;
+use super::manifest::{self, Manifest};
 use super::runtime::on_one_thread;
 use super::signals;
 use super::tuning::Tuning;
@@ -16,9 +16,8 @@ use crate::worker::{Destination, Plan, WorkerState};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The YAML that you would apply: one EventHubCapture and its Secrets, up to 1 MiB; - for stdin
-    #[arg(short, long)]
-    file: PathBuf,
+    #[command(flatten)]
+    manifest: manifest::Args,
     /// Archive what the hub holds now, then exit
     #[arg(long)]
     until_caught_up: bool,
@@ -36,7 +35,10 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let manifest = Manifest::read(&args.file)?;
+    let mut manifest = args.manifest.read()?;
+    if manifest.is_from_cluster() {
+        keep_clear_of_workers(&mut manifest, args.directory.is_some())?;
+    }
     let spec = &manifest.spec;
     if spec.suspend {
         return Err(Fault::new(
@@ -75,4 +77,30 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
         worker::run(plan, state, None, stop).await
     })
+}
+
+/// The operator runs the same resource, and two captures of one checkpoint take it from each other.
+fn keep_clear_of_workers(manifest: &mut Manifest, is_copy: bool) -> anyhow::Result<()> {
+    let spec = &mut manifest.spec;
+    if is_copy {
+        // Subscribers must not hear of files on this disk, and two must not steer one namespace.
+        spec.notification = None;
+        spec.throughput.namespace_resource_id = None;
+        tracing::warn!(
+            "this copy shares the hub's egress and consumer group with the resource's workers. It announces no \
+             file, and leaves the namespace's units alone"
+        );
+    } else {
+        anyhow::ensure!(
+            spec.suspend,
+            "the operator runs this resource, and run would take the partitions from its workers. Set \
+             spec.suspend to true first, or give --directory for a copy of your own"
+        );
+        tracing::warn!(
+            "standing in for the workers of a suspended resource, whose status will not show it. Stop this before \
+             you resume the resource"
+        );
+    }
+    spec.suspend = false;
+    Ok(())
 }

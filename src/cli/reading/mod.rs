@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::identity;
-use super::manifest::Manifest;
+use super::manifest::{self, Manifest};
 use crate::api;
 use crate::archive::{Files, Listing, LocalFiles, Order, Scan, TimeRange};
 use crate::azure::{EventHub, Identity};
@@ -26,16 +26,19 @@ pub(super) use spinner::Spinner;
 #[group(id = "reading")]
 pub(super) struct Args {
     /// Files, and folders to search for .avro, .parquet and .jsonl files
-    #[arg(value_name = "PATH", required_unless_present = "file")]
+    #[arg(
+        value_name = "PATH",
+        group = "manifest",
+        conflicts_with = "kube_namespace"
+    )]
     paths: Vec<PathBuf>,
-    /// Read the container that this manifest names, as given to run; - for stdin
-    #[arg(short, long, conflicts_with = "paths")]
-    file: Option<PathBuf>,
+    #[command(flatten)]
+    manifest: manifest::Args,
     /// With -f: read the folder that run --directory wrote
     #[arg(long, value_name = "DIR", conflicts_with = "paths")]
     directory: Option<PathBuf>,
     /// The archiveNameFormat that the PATHs follow [default: Azure's]
-    #[arg(long, value_name = "FORMAT", conflicts_with = "file")]
+    #[arg(long, value_name = "FORMAT", conflicts_with_all = ["file", "resource"])]
     name_format: Option<String>,
     /// Only this partition; may be repeated
     #[arg(long = "partition", value_name = "ID", value_delimiter = ',')]
@@ -99,9 +102,9 @@ impl Args {
         ensure!(is_forward, "--from is not before --to. Correct one of them");
         let ids = std::collections::BTreeSet::from_iter(&self.partitions);
         let partitions = ids.iter().map(ToString::to_string).collect();
-        match &self.file {
-            Some(path) => {
-                let manifest = Manifest::read(path)?;
+        match &self.paths[..] {
+            [] => {
+                let manifest = self.manifest.read()?;
                 let secret = &manifest.spec.destination.connection_string_secret_ref;
                 let destination = match self.directory {
                     Some(folder) => Destination::Folder(folder),
@@ -114,9 +117,9 @@ impl Args {
                 };
                 Archive::of_capture(capture, TimeRange { from, to }, partitions)
             }
-            None => {
+            paths => {
                 let format = self.name_format.unwrap_or_else(api::default_name_format);
-                let files = LocalFiles::find(&self.paths, &format)?;
+                let files = LocalFiles::find(paths, &format)?;
                 Archive::of_files(files, TimeRange { from, to }, partitions)
             }
         }

@@ -30,10 +30,10 @@ pub(super) struct Args {
     #[arg(long, conflicts_with_all = ["paths", "to"])]
     compare_hub: bool,
     /// With PATHs: expect a file for every window of this length
-    #[arg(long, value_name = "SECONDS", conflicts_with = "file", value_parser = clap::value_parser!(i64).range(1..=3600))]
+    #[arg(long, value_name = "SECONDS", conflicts_with_all = ["file", "resource"], value_parser = clap::value_parser!(i64).range(1..=3600))]
     interval: Option<i64>,
     /// With PATHs: the hub is compacted, so gaps are no fault
-    #[arg(long, conflicts_with = "file")]
+    #[arg(long, conflicts_with_all = ["file", "resource"])]
     compacted: bool,
     /// Print the report as JSON
     #[arg(long)]

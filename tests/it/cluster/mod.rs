@@ -6,6 +6,7 @@ mod fixture;
 
 mod capture;
 mod children;
+mod commands;
 mod lifecycle;
 mod pod_trouble;
 mod released;

@@ -5,6 +5,7 @@ mod examples;
 mod formats;
 mod outages;
 mod replay;
+mod resource;
 mod verify;
 
 use std::path::PathBuf;

@@ -1,5 +1,9 @@
 //! Reads the YAML that a user would apply: one EventHubCapture and its Secrets.
 
+mod args;
+mod cluster;
+
+use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
 
@@ -15,13 +19,22 @@ use crate::api::{EventHubCapture, EventHubCaptureSpec, SecretKeyRef};
 use crate::azure::Secret;
 use crate::fault::{Fault, Reason};
 
+pub(super) use args::Args;
+
 /// About what the API server would store.
 const LARGEST: u64 = 1 << 20;
 
 pub(super) struct Manifest {
     pub metadata: ObjectMeta,
     pub spec: EventHubCaptureSpec,
-    secrets: Vec<Value>,
+    secrets: Secrets,
+}
+
+enum Secrets {
+    /// The file's documents of that kind.
+    Written(Vec<Value>),
+    /// By name: the cluster's keys and values, or why they can't be had.
+    Fetched(BTreeMap<String, Result<BTreeMap<String, Vec<u8>>, Fault>>),
 }
 
 #[derive(Deserialize)]
@@ -45,7 +58,7 @@ fn invalid(message: impl AsRef<str>) -> Fault {
 
 impl Manifest {
     /// `-` is standard input.
-    pub fn read(path: &Path) -> Result<Self, Fault> {
+    fn read(path: &Path) -> Result<Self, Fault> {
         let mut bytes = Vec::new();
         let read = match path.to_str() {
             Some("-") => std::io::stdin().take(LARGEST + 1).read_to_end(&mut bytes),
@@ -108,25 +121,43 @@ impl Manifest {
         Ok(Self {
             metadata,
             spec,
-            secrets,
+            secrets: Secrets::Written(secrets),
         })
+    }
+
+    /// Whether an operator may be running it.
+    pub fn is_from_cluster(&self) -> bool {
+        matches!(self.secrets, Secrets::Fetched(_))
     }
 
     pub fn secret(&self, reference: &Option<SecretKeyRef>) -> Result<Option<Secret>, Fault> {
         let Some(SecretKeyRef { name, key }) = reference else {
             return Ok(None);
         };
+        let value = match &self.secrets {
+            Secrets::Written(documents) => self.written_value(documents, name, key)?,
+            Secrets::Fetched(secrets) => {
+                let data = secrets.get(name).cloned().transpose()?.unwrap_or_default();
+                let keys = Vec::from_iter(data.keys().cloned());
+                let value = data.get(key).cloned();
+                value.ok_or_else(|| Secret::missing_key(name, key, &keys))?
+            }
+        };
+        Ok(Some(Secret::given(name, key, value)))
+    }
+
+    fn written_value(&self, documents: &[Value], name: &str, key: &str) -> Result<Vec<u8>, Fault> {
         let is_beside = |namespace: Option<&str>| {
             namespace
                 .zip(self.metadata.namespace.as_deref())
                 .is_none_or(|(a, b)| a == b)
         };
         let is_it = |secret: &&Value| {
-            secret["metadata"]["name"] == **name
+            secret["metadata"]["name"] == *name
                 && is_beside(secret["metadata"]["namespace"].as_str())
         };
         // Of several, the last is what applying the file would leave.
-        let document = self.secrets.iter().rfind(is_it).ok_or_else(|| {
+        let document = documents.iter().rfind(is_it).ok_or_else(|| {
             let message = format!(
                 "the manifest has no Secret {name}. Add it to the same file, after a line of ---"
             );
@@ -148,10 +179,9 @@ impl Manifest {
                 return Err(Secret::missing_key(name, key, &keys.collect::<Vec<_>>()));
             }
         };
-        let value = value.ok_or_else(|| {
+        value.ok_or_else(|| {
             invalid(format!("key {key} of Secret {name} can't be decoded. Put text under stringData, or its base64 under data"))
-        })?;
-        Ok(Some(Secret::given(name, key, value)))
+        })
     }
 }
 

@@ -1,0 +1,34 @@
+//! Where a command takes its manifest from: a file, or the cluster.
+
+use std::path::PathBuf;
+
+use anyhow::bail;
+
+use super::{Manifest, cluster};
+
+/// Exactly one member of the group `manifest` is given. A command may add members of its own.
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(group = clap::ArgGroup::new("manifest").required(true))]
+pub(in crate::cli) struct Args {
+    /// The YAML that you would apply: one EventHubCapture and its Secrets, up to 1 MiB; - for stdin
+    #[arg(short, long, group = "manifest")]
+    file: Option<PathBuf>,
+    /// In place of -f: take this EventHubCapture and its Secrets from your kubeconfig's cluster
+    #[arg(long, value_name = "NAME", group = "manifest", value_parser = cluster::object_name)]
+    resource: Option<String>,
+    /// The namespace of --resource [default: the current context's]
+    #[arg(long, value_name = "NAME", conflicts_with = "file", value_parser = cluster::object_name)]
+    kube_namespace: Option<String>,
+}
+
+impl Args {
+    /// Blocks, and may be called inside a runtime or outside.
+    pub fn read(&self) -> anyhow::Result<Manifest> {
+        match (&self.file, &self.resource) {
+            (Some(path), _) => Ok(Manifest::read(path)?),
+            (None, Some(name)) => cluster::fetch(name, self.kube_namespace.as_deref()),
+            (None, None) => bail!("there is no manifest. Give -f FILE or --resource NAME"),
+        }
+    }
+}

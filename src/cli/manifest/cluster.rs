@@ -1,0 +1,190 @@
+//! Takes a resource and its Secrets from the cluster, with the user's own kubeconfig and rights.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+use k8s_openapi::api::core::v1::Secret as StoredSecret;
+use kube::api::{DynamicObject, GetParams, Request};
+use kube::{Client, Config, Resource};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::{Manifest, Secrets, strictly};
+use crate::api::{self, EventHubCapture, EventHubCaptureSpec};
+use crate::azure::root_cause;
+use crate::fault::{Fault, Reason};
+
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// It becomes part of a URL.
+pub(super) fn object_name(text: &str) -> Result<String, &'static str> {
+    let is_letter = |it: char| it.is_ascii_lowercase() || it.is_ascii_digit();
+    let is_valid = text.starts_with(is_letter)
+        && text.len() <= 253
+        && text.chars().all(|it| is_letter(it) || ".-".contains(it));
+    let remedy = "a name in Kubernetes has only small letters, digits, dots and hyphens";
+    is_valid.then(|| text.into()).ok_or(remedy)
+}
+
+/// On a thread of its own, since the caller's may be running a runtime already.
+pub(super) fn fetch(name: &str, namespace: Option<&str>) -> anyhow::Result<Manifest> {
+    let work = || {
+        let mut builder = tokio::runtime::Builder::new_current_thread();
+        let runtime = builder.enable_all().build()?;
+        let manifest =
+            runtime.block_on(async { Cluster::connect(namespace).await?.manifest(name).await });
+        // A hung name lookup must not hold up the error.
+        runtime.shutdown_background();
+        manifest
+    };
+    std::thread::scope(|scope| scope.spawn(work).join())
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+struct Cluster {
+    client: Client,
+    host: String,
+    namespace: String,
+}
+
+impl Cluster {
+    async fn connect(namespace: Option<&str>) -> anyhow::Result<Self> {
+        // The library's own message can quote a line of the kubeconfig.
+        let config = Config::infer().await.ok().context(
+            "--resource needs a kubeconfig with a current context, and none can be read. Check KUBECONFIG with \
+             `kubectl config view --minify`, or give -f FILE",
+        )?;
+        let host = config.cluster_url.host().unwrap_or_default().to_owned();
+        let namespace =
+            object_name(namespace.unwrap_or(&config.default_namespace)).map_err(|rule| {
+                anyhow!("the context's namespace is wrong: {rule}. Give --kube-namespace")
+            })?;
+        let client = Client::try_from(config).map_err(|error| anyhow!(unusable(&host, &error)))?;
+        Ok(Self {
+            client,
+            host,
+            namespace,
+        })
+    }
+
+    async fn manifest(&self, name: &str) -> anyhow::Result<Manifest> {
+        let captures = EventHubCapture::url_path(&(), Some(&self.namespace));
+        let absent = "Check the name and --kube-namespace with `kubectl get eventhubcaptures --all-namespaces`";
+        let subject = format!("EventHubCapture {name}");
+        let capture: DynamicObject = self
+            .get(&captures, name, &subject, absent)
+            .await
+            .map_err(anyhow::Error::msg)?;
+        let spec = read_spec(&capture.data["spec"], &subject)?;
+        let references = [
+            spec.source.connection_string_secret_ref.clone(),
+            spec.destination.connection_string_secret_ref.clone(),
+            spec.notification_secret(),
+        ];
+        let mut secrets = BTreeMap::new();
+        for reference in references.into_iter().flatten() {
+            if !secrets.contains_key(&reference.name) {
+                let secret = self.secret(&reference.name).await;
+                secrets.insert(reference.name, secret);
+            }
+        }
+        Ok(Manifest {
+            metadata: capture.metadata,
+            spec,
+            secrets: Secrets::Fetched(secrets),
+        })
+    }
+
+    async fn secret(&self, name: &str) -> Result<BTreeMap<String, Vec<u8>>, Fault> {
+        let missing = |message: String| Fault::new(Reason::SecretMissing, message);
+        object_name(name).map_err(|rule| {
+            missing(format!(
+                "the spec names a Secret that can't exist: {rule}. Correct it"
+            ))
+        })?;
+        let secrets = StoredSecret::url_path(&(), Some(&self.namespace));
+        let absent = "Create it, or correct its name in the spec";
+        let subject = format!("Secret {name}");
+        let secret: Result<StoredSecret, _> = self.get(&secrets, name, &subject, absent).await;
+        let data = secret.map_err(missing)?.data.into_iter().flatten();
+        Ok(data.map(|(key, value)| (key, value.0)).collect())
+    }
+
+    /// The error is a cause and a remedy. `absent` is the remedy for an object that isn't there.
+    async fn get<T: DeserializeOwned>(
+        &self,
+        collection: &str,
+        name: &str,
+        subject: &str,
+        absent: &str,
+    ) -> Result<T, String> {
+        let Self {
+            host, namespace, ..
+        } = self;
+        let request = async {
+            let request = Request::new(collection).get(name, &GetParams::default());
+            let request = request.map_err(kube::Error::BuildRequest)?;
+            // As text, because the library logs a reply that it can't parse, Secret or not.
+            let text = self.client.request_text(request).await?;
+            serde_json::from_str(&text).map_err(kube::Error::SerdeError)
+        };
+        let answer = tokio::time::timeout(PATIENCE, request).await.map_err(|_| {
+            format!(
+                "the cluster at {host} did not answer in {} s. {TRY_KUBECTL}",
+                PATIENCE.as_secs()
+            )
+        })?;
+        answer.map_err(|error| match &error {
+            kube::Error::Api(status) if status.code == 404 => {
+                format!("namespace {namespace} of the cluster at {host} has no {subject}. {absent}")
+            }
+            kube::Error::Api(status) if status.code == 403 => format!(
+                "you may not get {subject} in namespace {namespace}. Ask for a Role with that right, or give -f \
+                 a manifest with credentials of your own"
+            ),
+            _ => unusable(host, &error),
+        })
+    }
+}
+
+const TRY_KUBECTL: &str = "Check that `kubectl get eventhubcaptures` works";
+
+/// Quotes neither a reply nor a credential plugin's output, which may hold secrets.
+fn unusable(host: &str, error: &kube::Error) -> String {
+    let cause = match error {
+        kube::Error::Api(status) if status.code == 401 => {
+            "does not accept your credentials. Sign in again".into()
+        }
+        kube::Error::Api(status) => format!("answered with status {}", status.code),
+        kube::Error::ProxyProtocolDisabled { .. }
+        | kube::Error::ProxyProtocolUnsupported { .. } => {
+            return format!(
+                "--resource can't reach the cluster at {host} through a proxy. Unset HTTPS_PROXY and the \
+                 kubeconfig's proxy-url, or pipe the resource and its Secrets from `kubectl get -o yaml` to -f -"
+            );
+        }
+        kube::Error::HyperError(_) | kube::Error::Service(_) if !is_about_credentials(error) => {
+            format!("can't be reached ({})", root_cause(error))
+        }
+        kube::Error::SerdeError(_) | kube::Error::FromUtf8(_) => {
+            "does not answer as Kubernetes does".into()
+        }
+        _ => "can't be signed in to with the kubeconfig's certificates, token or plugin".into(),
+    };
+    format!("the cluster at {host} {cause}. {TRY_KUBECTL}")
+}
+
+fn is_about_credentials(error: &(dyn std::error::Error + 'static)) -> bool {
+    std::iter::successors(Some(error), |error| error.source())
+        .any(|error| error.is::<kube::client::AuthError>())
+}
+
+/// The API server has checked it, so a field that we can't read is a later version's.
+fn read_spec(spec: &Value, subject: &str) -> anyhow::Result<EventHubCaptureSpec> {
+    let spec = strictly(spec, &[], subject).with_context(|| {
+        format!("{subject} may be too new for this program. Use the operator's version of it")
+    })?;
+    api::validate(&spec).map_err(|error| Fault::new(Reason::InvalidSpec, error.to_string()))?;
+    Ok(spec)
+}
