@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use jiff::Timestamp;
 
+use super::crc64::Crc64;
 use super::event_range::EventRange;
 use crate::storage::Metadata;
 
@@ -14,6 +15,7 @@ const WINDOW_END: &str = "windowend";
 const CHECKPOINT: &str = "checkpoint";
 const HUB_CREATED: &str = "hubcreated";
 const INTENT: &str = "intent";
+const CRC64: &str = "crc64";
 const FIRST_SEQUENCE: &str = "firstsequence";
 const LAST_SEQUENCE: &str = "lastsequence";
 const FIRST_ENQUEUED: &str = "firstenqueued";
@@ -28,6 +30,7 @@ pub(crate) struct FileDescription<'a> {
     pub window_start: Timestamp,
     pub window_end: Timestamp,
     pub events: Option<EventRange>,
+    pub crc64: Crc64,
 }
 
 impl FileDescription<'_> {
@@ -41,6 +44,7 @@ impl FileDescription<'_> {
             (CHECKPOINT, self.checkpoint_name.to_owned()),
             (HUB_CREATED, self.hub_created.to_string()),
             (INTENT, self.intent.to_owned()),
+            (CRC64, self.crc64.to_string()),
         ];
         if let Some(events) = self.events {
             entries.extend([
@@ -65,6 +69,14 @@ impl<'a> Stated<'a> {
     /// Only our files have one.
     pub fn intent(self) -> Option<&'a str> {
         self.0.get(INTENT).map(String::as_str)
+    }
+
+    pub fn partition(self) -> Option<&'a str> {
+        self.0.get(PARTITION).map(String::as_str)
+    }
+
+    pub fn crc64(self) -> Option<Crc64> {
+        Crc64::parse(self.0.get(CRC64)?)
     }
 
     pub fn hub_created(self) -> Option<Timestamp> {

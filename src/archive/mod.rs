@@ -2,6 +2,7 @@
 
 pub(crate) mod audit;
 mod beginning;
+mod crc64;
 mod event;
 mod event_range;
 mod format;
@@ -15,6 +16,7 @@ pub(crate) mod tests;
 mod time_range;
 
 pub(crate) use beginning::Beginning;
+pub(crate) use crc64::{Crc64, Crc64Digest};
 pub(crate) use event::{Event, Properties, UNDECODED, Value};
 pub(crate) use event_range::EventRange;
 pub(crate) use format::{Encoder, Encoding, read_avro, write_json_line};

@@ -1,10 +1,12 @@
-//! A file's bytes, fetched a chunk at a time and checked against its checksum.
+//! A file's bytes, fetched a chunk at a time and checked against its checksums.
 
 use std::sync::Arc;
 
 use bytes::Bytes;
 
 use super::decode_error::DecodeError;
+use crate::archive::crc64::Crc64Digest;
+use crate::archive::metadata::Stated;
 use crate::storage::{ArchiveReader, CHUNK_BYTES, Entry};
 
 pub(crate) struct FileBytes {
@@ -12,7 +14,9 @@ pub(crate) struct FileBytes {
     pub entry: Entry,
     /// With its offset.
     chunk: Option<(u64, Bytes)>,
-    digest: fast_md5::Md5,
+    md5: fast_md5::Md5,
+    crc64: Crc64Digest,
+    /// How many bytes, from the first on, the checksums have taken in.
     digested: u64,
     /// Where [`take`](Self::take) goes on.
     pub position: u64,
@@ -24,7 +28,8 @@ impl FileBytes {
             archive,
             entry,
             chunk: None,
-            digest: fast_md5::Md5::new(),
+            md5: fast_md5::Md5::new(),
+            crc64: Crc64Digest::default(),
             digested: 0,
             position: 0,
         }
@@ -67,21 +72,48 @@ impl FileBytes {
         Ok(joined.into())
     }
 
+    /// Checks whatever a decoder passed over or read out of order, as Parquet's does its footer.
+    pub async fn finish(&mut self) -> Result<(), DecodeError> {
+        if self.entry.bytes == 0 {
+            return self.compare();
+        }
+        let has_checksum =
+            self.entry.md5.is_some() || Stated(&self.entry.metadata).crc64().is_some();
+        while has_checksum && self.digested < self.entry.bytes {
+            self.chunk = None;
+            self.fetch(self.digested).await?;
+        }
+        Ok(())
+    }
+
     async fn fetch(&mut self, start: u64) -> Result<Bytes, DecodeError> {
         let chunk = self.archive.read(&self.entry.name, start).await;
         let chunk = chunk.map_err(DecodeError::Storage)?;
         if chunk.len() as u64 != CHUNK_BYTES.min(self.entry.bytes - start) {
             return Err("its size changed while it was read".into());
         }
-        if let Some(expected) = self.entry.md5.filter(|_| start == self.digested) {
-            self.digest.update(&chunk);
+        if start == self.digested {
+            if self.entry.md5.is_some() {
+                self.md5.update(&chunk);
+            }
+            self.crc64.update(&chunk);
             self.digested += chunk.len() as u64;
-            if self.digested == self.entry.bytes
-                && std::mem::replace(&mut self.digest, fast_md5::Md5::new()).finalize() != expected
-            {
-                return Err("it does not match its FileBytes-MD5".into());
+            if self.digested == self.entry.bytes {
+                self.compare()?;
             }
         }
         Ok(chunk)
+    }
+
+    fn compare(&mut self) -> Result<(), DecodeError> {
+        let stated = Stated(&self.entry.metadata).crc64();
+        if stated.is_some_and(|stated| stated != self.crc64.value()) {
+            return Err("it does not match the CRC-64 in its metadata".into());
+        }
+        let md5 = std::mem::replace(&mut self.md5, fast_md5::Md5::new()).finalize();
+        if self.entry.md5.is_some_and(|stated| stated != md5) {
+            return Err("it does not match its Content-MD5".into());
+        }
+        Ok(())
     }
 }

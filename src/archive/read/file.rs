@@ -54,11 +54,15 @@ impl FileReader {
             Some(decoder) => decoder,
             none => none.insert(open(input).await?),
         };
-        match decoder {
+        let event = match decoder {
             Decoder::Avro(decoder) => decoder.next(input).await,
             Decoder::Parquet(decoder) => decoder.next(input).await,
             Decoder::JsonLines => next_json_line(input).await,
+        }?;
+        if event.is_none() {
+            input.finish().await?;
         }
+        Ok(event)
     }
 }
 

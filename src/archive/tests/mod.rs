@@ -81,10 +81,11 @@ pub(super) fn encode_with_marker(
 }
 
 pub(crate) fn decode(name: &str, file: &[u8]) -> Result<Vec<Event>, ReadError> {
-    decode_checked(name, file, None)
+    decode_checked(name, file, Entry::default())
 }
 
-fn decode_checked(name: &str, file: &[u8], md5: Option<[u8; 16]>) -> Result<Vec<Event>, ReadError> {
+/// `stated` has the checksums.
+fn decode_checked(name: &str, file: &[u8], stated: Entry) -> Result<Vec<Event>, ReadError> {
     let archive = MemoryArchive {
         files: [(name.into(), Bytes::copy_from_slice(file))].into(),
         ..MemoryArchive::default()
@@ -92,8 +93,7 @@ fn decode_checked(name: &str, file: &[u8], md5: Option<[u8; 16]>) -> Result<Vec<
     let entry = Entry {
         name: name.into(),
         bytes: file.len() as u64,
-        md5,
-        ..Entry::default()
+        ..stated
     };
     let mut reader = FileReader::new(Arc::new(archive), entry);
     std::iter::from_fn(|| reader.next().now_or_never().unwrap().transpose()).collect()

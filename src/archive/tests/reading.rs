@@ -64,10 +64,45 @@ fn events_may_span_chunks_and_are_checked_against_the_checksum() {
     let events = [event(0, 10), event(1, 4_300_000), event(2, 0)];
     for encoding in ENCODINGS {
         let file = encode(encoding, 1 << 20, &events);
-        let read = |md5| decode_checked(&name(encoding), &file, Some(md5));
+        let read = |md5| {
+            decode_checked(
+                &name(encoding),
+                &file,
+                Entry {
+                    md5: Some(md5),
+                    ..Entry::default()
+                },
+            )
+        };
         assert!(read(fast_md5::digest(&file)).unwrap() == events);
-        assert!(read([0; 16]).is_err_and(|error| error.to_string().contains("FileBytes-MD5")));
+        assert!(read([0; 16]).is_err_and(|error| error.to_string().contains("Content-MD5")));
     }
+}
+
+#[test]
+fn a_checksum_is_compared_even_where_no_decoder_reads() {
+    let is_refused = |name: &str, file: &[u8], original: &[u8]| {
+        let mut digest = Crc64Digest::default();
+        digest.update(original);
+        let stated = Entry {
+            metadata: [("crc64".into(), digest.value().to_string())].into(),
+            ..Entry::default()
+        };
+        decode_checked(name, file, stated).is_err_and(|error| error.to_string().contains("CRC-64"))
+    };
+    assert!(is_refused("f.jsonl", b"", b"{}"));
+    assert!(!is_refused("f.jsonl", b"", b""));
+
+    // Its second chunk holds no column, and its third the footer.
+    let file = encode(Encoding::Parquet, 1 << 20, &[event(0, 20)]);
+    let length = u32::from_le_bytes(*file[file.len() - 8..].first_chunk().unwrap());
+    let (columns, footer) = file.split_at(file.len() - 8 - length as usize);
+    let padded = [columns, &vec![0; 2 * CHUNK_BYTES as usize], footer].concat();
+    let mut changed = padded.clone();
+    changed[CHUNK_BYTES as usize + 1] = 1;
+    assert!(decode("f.parquet", &changed).is_ok());
+    assert!(is_refused("f.parquet", &changed, &padded));
+    assert!(!is_refused("f.parquet", &padded, &padded));
 }
 
 #[test]

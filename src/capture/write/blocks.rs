@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use tokio_util::task::AbortOnDropHandle;
 
+use crate::archive::{Crc64, Crc64Digest};
 use crate::capture::context::{Halt, PartitionContext, retry};
 use crate::capture::progress::Activity;
 use crate::fault::{Fault, Reason};
@@ -19,6 +20,7 @@ pub(super) struct BlockSender {
     nonce: u128,
     blocks: u32,
     pub bytes: u64,
+    digest: Crc64Digest,
     upload: Option<AbortOnDropHandle<Result<(), Halt>>>,
 }
 
@@ -30,6 +32,7 @@ impl BlockSender {
             name,
             blocks: 0,
             bytes: 0,
+            digest: Crc64Digest::default(),
             upload: None,
         }
     }
@@ -48,6 +51,7 @@ impl BlockSender {
         let id = self.id(self.blocks);
         self.blocks += 1;
         self.bytes += block.len() as u64;
+        self.digest.update(&block);
         let upload = upload(self.cx.clone(), self.name.clone(), id, block);
         self.upload = Some(AbortOnDropHandle::new(tokio::spawn(upload)));
         Ok(())
@@ -61,17 +65,17 @@ impl BlockSender {
     }
 
     /// What to commit. A file of one block is not staged, which saves a call.
-    pub async fn finish(mut self, last: Bytes) -> Result<Content, Halt> {
+    pub async fn finish(mut self, last: Bytes) -> Result<(Content, Crc64), Halt> {
         if self.blocks == 0 {
-            return Ok(Content::Whole(last));
+            self.digest.update(&last);
+            return Ok((Content::Whole(last), self.digest.value()));
         }
         if !last.is_empty() {
             self.send(last).await?;
         }
         self.flush().await?;
-        Ok(Content::Staged(
-            (0..self.blocks).map(|index| self.id(index)).collect(),
-        ))
+        let ids = (0..self.blocks).map(|index| self.id(index)).collect();
+        Ok((Content::Staged(ids), self.digest.value()))
     }
 
     fn id(&self, index: u32) -> BlockId {

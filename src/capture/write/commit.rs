@@ -59,6 +59,7 @@ pub(crate) async fn commit_blob(
         window_start: intent.window.start,
         window_end: intent.window.end,
         events: file.events,
+        crc64: file.crc64,
     };
     let metadata = description.metadata();
     // After a lost reply, the condition rejects the second attempt.

@@ -4,7 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use super::blocks::BlockSender;
-use crate::archive::{Encoder, Encoding, Event, EventRange};
+use crate::archive::{Crc64, Encoder, Encoding, Event, EventRange};
 use crate::capture::context::{Halt, PartitionContext};
 use crate::fault::{Fault, Reason};
 use crate::storage::Content;
@@ -30,6 +30,7 @@ pub(crate) struct Sealed {
     pub content: Content,
     pub events: Option<EventRange>,
     pub bytes: u64,
+    pub crc64: Crc64,
 }
 
 impl FileInProgress {
@@ -108,11 +109,12 @@ impl FileInProgress {
     pub async fn seal(mut self) -> Result<Sealed, Halt> {
         self.encode(|encoder, block| encoder.finish(block)).await?;
         let (events, bytes) = (self.events, self.bytes());
-        let content = self.sender.finish(self.block.into()).await?;
+        let (content, crc64) = self.sender.finish(self.block.into()).await?;
         Ok(Sealed {
             content,
             events,
             bytes,
+            crc64,
         })
     }
 

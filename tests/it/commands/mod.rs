@@ -1,6 +1,7 @@
 //! The encodings, and the commands that read an archive.
 
 mod cat;
+mod checksums;
 mod examples;
 mod formats;
 mod outages;
