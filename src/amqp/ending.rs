@@ -8,6 +8,9 @@ pub(crate) const PATIENCE: Duration = Duration::from_secs(20);
 /// Azure's largest event is 20 MB. The rest is room for what the hub adds.
 pub(crate) const LARGEST_MESSAGE: usize = 22 << 20;
 
+/// The key under which Azure gives the ID that its support asks for.
+pub(super) const TRACKING_ID: &str = "com.microsoft:tracking-id";
+
 /// Why a session, or its whole connection, is over.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Ending {
@@ -26,6 +29,10 @@ pub(crate) enum Ending {
 pub(crate) struct Refusal {
     pub condition: String,
     pub description: String,
+    /// As in HTTP, if it is the answer to a request. Otherwise 0.
+    pub status: u16,
+    /// If the peer gave one apart from its description.
+    pub tracking_id: String,
 }
 
 impl Ending {

@@ -1,7 +1,7 @@
 //! The fields that we act on, of each frame that a peer may send.
 
 use super::descriptor::Composite;
-use super::ending::Refusal;
+use super::ending::{Refusal, TRACKING_ID};
 use super::{Cursor, Extent, Item, Token};
 
 /// The peer's words end up in messages, which have no use for more.
@@ -129,10 +129,18 @@ fn fields_of<const N: usize>(item: Item<'_>, kind: Composite) -> Option<[Item<'_
 }
 
 fn refusal(error: Item) -> Option<Refusal> {
-    let [condition, description] = fields_of(error, Composite::Error)?;
+    let [condition, description, info] = fields_of(error, Composite::Error)?;
+    let mut tracking_id = String::new();
+    Cursor(info.encoded).entries(Extent::Declared, |key, value| {
+        if key.token.text() == Some(TRACKING_ID) {
+            tracking_id = words(value.token);
+        }
+    });
     Some(Refusal {
         condition: words(condition.token),
         description: words(description.token),
+        status: 0,
+        tracking_id,
     })
 }
 

@@ -1,6 +1,6 @@
 //! A node's answer to a request, in the form that management and token nodes share.
 
-use super::ending::Refusal;
+use super::ending::{Refusal, TRACKING_ID};
 use super::performative::words;
 use super::{Cursor, Extent, Section};
 
@@ -34,6 +34,7 @@ impl Reply {
                         Some("error-condition" | "errorCondition") => {
                             reply.error.condition = words(value.token);
                         }
+                        Some(TRACKING_ID) => reply.error.tracking_id = words(value.token),
                         _ => {}
                     })?;
                 }

@@ -1,6 +1,7 @@
 //! The command line: one file per command.
 
 mod cat;
+mod check;
 mod completions;
 mod demo;
 mod identity;
@@ -38,6 +39,8 @@ enum Command {
     Operator(operator::Args),
     /// Watch a sandbox hub being archived to a folder, for 30 s
     Demo(demo::Args),
+    /// Try everything that a capture will need, and list every failure. Exits 0 or 1
+    Check(check::Args),
     /// Archive one event hub, with no cluster
     Run(run::Args),
     /// Print an archive's events as JSON Lines
@@ -72,6 +75,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Operator(args) => operator::execute(args),
         Command::Demo(args) => demo::run(args),
+        Command::Check(args) => check::run(args),
         Command::Run(args) => run::run(args),
         Command::Cat(args) => cat::run(args),
         Command::Verify(args) => Ok(verify::run(args)),

@@ -22,6 +22,14 @@ pub(super) struct Refusal {
     pub(super) description: String,
 }
 
+impl Refusal {
+    /// As a client is told it: with an ID that differs each time, as on Azure.
+    pub(super) fn tracked(&self) -> String {
+        let id = uuid::Uuid::new_v4();
+        format!("{self} TrackingId:{id}_G0, SystemTracker:sandbox")
+    }
+}
+
 impl Condition {
     pub(super) fn because(self, description: impl Into<String>) -> Refusal {
         Refusal {

@@ -46,29 +46,34 @@ impl FolderStore {
         let folders = self.0.clone();
         let done = tokio::task::spawn_blocking(move || work(&folders)).await;
         done.unwrap_or_else(|error| Err(error.into()))
-            .map_err(|error| {
-                let (reason, remedy) = match error.kind() {
-                    ErrorKind::PermissionDenied
-                    | ErrorKind::ReadOnlyFilesystem
-                    | ErrorKind::NotADirectory
-                    | ErrorKind::AlreadyExists => (
-                        Reason::StorageAccessDenied,
-                        "Give --directory a folder that you may write to",
-                    ),
-                    _ => (
-                        Reason::StorageUnreachable,
-                        "Check the disk and its free space",
-                    ),
-                };
-                Fault::new(
-                    reason,
-                    format!(
-                        "{} can't be used ({error}). {remedy}",
-                        self.0.archive.display()
-                    ),
-                )
-            })
+            .map_err(|error| unusable(&self.0.archive, &error))
     }
+
+    pub(super) fn archive_folder(&self) -> &Path {
+        &self.0.archive
+    }
+
+    pub(super) fn checkpoint_folder(&self) -> &Path {
+        &self.0.checkpoints
+    }
+}
+
+pub(super) fn unusable(folder: &Path, error: &io::Error) -> Fault {
+    let (reason, remedy) = match error.kind() {
+        ErrorKind::PermissionDenied
+        | ErrorKind::ReadOnlyFilesystem
+        | ErrorKind::NotADirectory
+        | ErrorKind::AlreadyExists => (
+            Reason::StorageAccessDenied,
+            "Give --directory a folder that you may write to",
+        ),
+        _ => (
+            Reason::StorageUnreachable,
+            "Check the disk and its free space",
+        ),
+    };
+    let message = format!("{} can't be used ({error}). {remedy}", folder.display());
+    Fault::new(reason, message)
 }
 
 impl Folders {
@@ -170,7 +175,7 @@ fn publish(
         .try_for_each(|folder| File::open(folder)?.sync_all())
 }
 
-fn if_found<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+pub(super) fn if_found<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         other => other.map(Some),
@@ -190,6 +195,18 @@ impl CheckpointStore for FolderStore {
         Ok(content
             .map(Bytes::from)
             .map(|content| (content.clone(), Version(digest(&content)))))
+    }
+
+    async fn find_checkpoint_container(&self) -> Result<(), Fault> {
+        if self.run(|folders| folders.checkpoints.try_exists()).await? {
+            return Ok(());
+        }
+        let message = format!(
+            "the folder of checkpoints, {}, was deleted while in use. Restore it, or start again with \
+             spec.start.from: Archive",
+            self.0.checkpoints.display()
+        );
+        Err(Fault::new(Reason::ContainerNotFound, message))
     }
 
     async fn swap_checkpoint(

@@ -7,13 +7,16 @@ mod clock;
 #[cfg(test)]
 pub(crate) mod conformance;
 mod folder;
+mod folder_probes;
 mod folder_store;
+mod probes;
 mod read;
 mod write;
 
 pub(crate) use clock::StorageClock;
 pub(crate) use folder::Folder;
 pub(crate) use folder_store::FolderStore;
+pub(crate) use probes::{Probes, Proof, Scratch, ScratchName};
 pub(crate) use read::{ArchiveReader, CHUNK_BYTES, Depth, Entry, Metadata, Page};
 pub(crate) use write::{
     ArchiveWriter, BlockId, CheckpointStore, Conditional, Content, Storage, Version,

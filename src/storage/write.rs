@@ -40,6 +40,11 @@ pub(crate) trait ArchiveWriter: ArchiveReader {
 pub(crate) trait CheckpointStore: Send + Sync {
     async fn read_checkpoint(&self, partition: &str) -> Result<Option<(Bytes, Version)>, Fault>;
 
+    /// Fails if their whole container is absent, which reading one does not tell.
+    async fn find_checkpoint_container(&self) -> Result<(), Fault> {
+        Ok(())
+    }
+
     /// Rejected unless the checkpoint is at `expected`, where `None` means absent.
     async fn swap_checkpoint(
         &self,

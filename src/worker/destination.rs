@@ -3,12 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::storage::Storage;
-
 use crate::api::EventHubCaptureSpec;
 use crate::azure::{Access, BlobStore, Identity, Secret};
 use crate::fault::{Fault, Reason};
-use crate::storage::FolderStore;
+use crate::storage::{FolderStore, Probes, Storage};
 
 #[derive(Clone)]
 pub(crate) enum Destination {
@@ -22,6 +20,14 @@ impl Destination {
         spec: &EventHubCaptureSpec,
         identity: &Result<Identity, Fault>,
     ) -> Result<Arc<dyn Storage>, Fault> {
+        Ok(self.probes(spec, identity)?)
+    }
+
+    pub(super) fn probes(
+        &self,
+        spec: &EventHubCaptureSpec,
+        identity: &Result<Identity, Fault>,
+    ) -> Result<Arc<dyn Probes>, Fault> {
         let EventHubCaptureSpec {
             source,
             destination,

@@ -1,7 +1,7 @@
 //! One shard of one hub: wires capture to Azure, and tells the outside how it goes.
 
 mod catch_up;
-mod checks;
+pub(crate) mod checks;
 mod clock;
 mod destination;
 mod http;

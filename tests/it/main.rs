@@ -2,6 +2,7 @@
 
 mod archive;
 mod azure;
+mod check;
 mod cluster;
 mod commands;
 mod conversation;

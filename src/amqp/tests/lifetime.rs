@@ -16,6 +16,7 @@ fn refused(condition: &str) -> Ending {
     Ending::Refused(Refusal {
         condition: condition.into(),
         description: "why".into(),
+        ..Refusal::default()
     })
 }
 

@@ -106,6 +106,11 @@ impl ArmNamespace {
             .map(drop)
     }
 
+    /// For a caller that gave up waiting.
+    pub fn unanswered(&self) -> ArmError {
+        ArmError::unreachable(&self.identity, "no answer in time")
+    }
+
     async fn send(
         &self,
         call: Call,

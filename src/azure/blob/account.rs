@@ -1,6 +1,6 @@
 //! A storage account's client, from an identity or from a Secret, whose changes it follows.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use async_trait::async_trait;
 use azure_core_legacy::auth::{AccessToken, TokenCredential};
@@ -19,6 +19,8 @@ use crate::storage::StorageClock;
 pub(super) struct Account {
     pub access: Access,
     pub clock: Arc<StorageClock>,
+    /// The first access tier that a reply named.
+    pub tier: Arc<OnceLock<String>>,
     /// With the connection string, or the account, that it was made from.
     client: Mutex<Option<(String, BlobServiceClient)>>,
 }
@@ -28,6 +30,7 @@ impl Account {
         Self {
             access: access.into(),
             clock: Arc::default(),
+            tier: Arc::default(),
             client: Mutex::default(),
         }
     }
@@ -55,6 +58,16 @@ impl Account {
             .unwrap_or_default()
     }
 
+    /// Only a service SAS has `sr`, and none covers more than a container.
+    pub fn has_container_signature(&self) -> bool {
+        let cached = self.client.lock().unwrap_or_else(PoisonError::into_inner);
+        let parsed = cached
+            .as_ref()
+            .map(|(text, _)| StorageConnection::parse(text));
+        matches!(parsed, Some(Ok(StorageConnection { access: StorageAccess::Signature(token), .. }))
+            if token.split('&').any(|field| field.starts_with("sr=")))
+    }
+
     fn connect(&self, text: &str) -> Result<BlobServiceClient, Fault> {
         let (location, credentials) = match &self.access {
             Access::Secret(secret) => by_connection_string(secret, text)?,
@@ -66,7 +79,7 @@ impl Account {
                 StorageCredentials::token_credential(Arc::new(identity.clone())),
             ),
         };
-        let transport = Transport::new(self.clock.clone()).map_err(|error| {
+        let transport = Transport::new(self.clock.clone(), self.tier.clone()).map_err(|error| {
             let message = format!(
                 "HTTPS can't be set up ({}). Install the system's CA certificates",
                 root_cause(&error)

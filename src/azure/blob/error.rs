@@ -67,32 +67,29 @@ impl Failure {
                 status: 401 | 403,
                 code,
             } => {
-                let remedy = remedy_for_refusal(&account.access, code);
+                let remedy = remedy_for_refusal(account, code, holds_checkpoints);
                 let which = if holds_checkpoints {
                     "the checkpoint container"
                 } else {
                     "container"
                 };
-                let creation = if holds_checkpoints {
-                    ". Without the right to create containers, create that one first"
-                } else {
-                    ""
-                };
-                let message = format!(
-                    "{endpoint} refused access to {which} {container} ({cause}). {remedy}{creation}"
-                );
+                let message =
+                    format!("{endpoint} refused access to {which} {container} ({cause}). {remedy}");
                 Fault::new(Reason::StorageAccessDenied, message)
             }
             _ if self.has_code("ContainerNotFound") => {
-                let remedy = if holds_checkpoints {
-                    "Restore it"
+                let message = if holds_checkpoints {
+                    format!(
+                        "{endpoint} no longer has the checkpoint container {container}. Restore it; or suspend \
+                         capture and resume with spec.start.from: Archive, which creates it again"
+                    )
                 } else {
-                    "Create it, or correct spec.destination.blobContainer"
+                    format!(
+                        "{endpoint} has no container {container}. Create it, or correct \
+                         spec.destination.blobContainer"
+                    )
                 };
-                Fault::new(
-                    Reason::ContainerNotFound,
-                    format!("{endpoint} has no container {container}. {remedy}"),
-                )
+                Fault::new(Reason::ContainerNotFound, message)
             }
             _ => {
                 let message = format!(
@@ -105,7 +102,40 @@ impl Failure {
     }
 }
 
-fn remedy_for_refusal(access: &Access, code: &str) -> String {
+pub(super) fn foreign_blocks(name: &str) -> Fault {
+    let message = format!(
+        "another tool left uncommitted blocks under {name}, which ordinary listings don't show, and storage takes \
+         none of ours beside them. Stop that tool. Then clear them by uploading an empty blob under that name and \
+         deleting it, or wait the 7 days after which storage drops them"
+    );
+    Fault::new(Reason::NameConflict, message)
+}
+
+fn remedy_for_refusal(account: &Account, code: &str, holds_checkpoints: bool) -> String {
+    let access = &account.access;
+    // A signature for another container is as wrong as a stale one, and gets the same codes.
+    let is_unsigned = matches!(code, "AuthenticationFailed" | "AuthorizationFailure");
+    match access {
+        _ if code == "KeyBasedAuthenticationNotPermitted" => {
+            "The account allows no shared key, nor a SAS signed with one. Use workload identity: remove \
+             spec.destination.connectionStringSecretRef, and set spec.destination.storageAccount and \
+             spec.serviceAccountName"
+                .into()
+        }
+        Access::Secret(secret) if is_unsigned && account.has_container_signature() => format!(
+            "The SAS in {secret} serves one container only, and capture needs two: the archive's and \
+             spec.checkpoint.container. Use an account SAS for containers and objects (srt=co, sp=rwlc), the \
+             account's key, or workload identity"
+        ),
+        _ if holds_checkpoints => format!(
+            "{}. Without the right to create containers, create that one first",
+            what_to_check(access, code)
+        ),
+        _ => what_to_check(access, code),
+    }
+}
+
+fn what_to_check(access: &Access, code: &str) -> String {
     let credentials = match (access, code) {
         (
             Access::Secret(secret),

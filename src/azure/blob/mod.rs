@@ -2,6 +2,7 @@
 
 mod account;
 mod error;
+mod probes;
 mod read;
 #[cfg(test)]
 mod tests;
@@ -158,6 +159,15 @@ impl CheckpointStore for BlobStore {
         }
     }
 
+    async fn find_checkpoint_container(&self) -> Result<(), Fault> {
+        // To ask the container itself would take a further right.
+        let blob = self.checkpoint("probe")?;
+        match call(0, blob.get_properties()).await {
+            Err(failure) if !failure.has_code("BlobNotFound") => Err(self.fault(&failure, &blob)),
+            _ => Ok(()),
+        }
+    }
+
     async fn swap_checkpoint(
         &self,
         partition: &str,
@@ -201,6 +211,12 @@ impl ArchiveWriter for BlobStore {
             blob.put_block(id.to_string(), data).context(context),
         )
         .await;
+        // Storage says the same of a file that is committed, with IDs of another length.
+        if (staged.as_ref()).is_err_and(|failure| failure.has_code("InvalidBlobOrBlock"))
+            && self.look_up(name).await?.is_none()
+        {
+            return Err(error::foreign_blocks(name));
+        }
         self.write_outcome(staged.map(drop), &blob)
     }
 

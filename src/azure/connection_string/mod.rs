@@ -23,6 +23,10 @@ pub(super) enum Invalid {
         "is not a connection string, which has the form Name=value;Name=value. Copy it whole from the Azure portal, and base64-encode it only under a Secret's data"
     )]
     Shape,
+    #[error(
+        "is a SAS URL or token, not a connection string. Write BlobEndpoint=https://ACCOUNT.blob.core.windows.net;SharedAccessSignature=TOKEN, with a SAS for the account, since one for a container can't reach the checkpoints too"
+    )]
+    BareSignature,
     #[error("gives a setting twice, with different values. Keep one connection string in it")]
     Repeated,
     #[error("has no {0}. Copy the connection string whole from the Azure portal")]
@@ -203,6 +207,10 @@ impl StorageConnection {
                 endpoint: format!("http://127.0.0.1:10000/{EMULATOR_ACCOUNT}"),
                 access,
             });
+        }
+        let is_signed = text.contains("&sig=") || text.contains("?sig=");
+        if is_signed && !fields.has_any(&["BlobEndpoint", "AccountName", "SharedAccessSignature"]) {
+            return Err(Invalid::BareSignature);
         }
         let endpoint = match fields.get("BlobEndpoint") {
             Some(endpoint) => endpoint.to_owned(),

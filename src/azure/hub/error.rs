@@ -1,7 +1,7 @@
 //! Turns the ends of connections, links and calls into causes and remedies.
 
-use super::HubSettings;
 use super::login::{Login, Transport};
+use super::{HubSettings, quote};
 use crate::amqp::{Ending, LARGEST_MESSAGE, Refusal};
 use crate::azure::Access;
 use crate::azure::wording::quotable;
@@ -24,6 +24,7 @@ fn cause(ending: &Ending) -> Option<Cause> {
     let Ending::Refused(Refusal {
         condition,
         description,
+        ..
     }) = ending
     else {
         return None;
@@ -64,8 +65,10 @@ pub(super) fn of_link(
         (_, Some(Cause::Missing)) => Fault::new(
             Reason::ConsumerGroupNotFound,
             format!(
-                "event hub {} has no consumer group {}. Create it, or correct spec.source.consumerGroup",
-                settings.event_hub, settings.consumer_group
+                "event hub {} has no consumer group {} ({}). Create it, or correct spec.source.consumerGroup",
+                settings.event_hub,
+                settings.consumer_group,
+                words(ending, login)
             ),
         ),
         _ => of_hub(ending, settings, login),
@@ -94,7 +97,7 @@ pub(super) fn of_hub(ending: &Ending, settings: &HubSettings, login: &Login) -> 
         access,
         ..
     } = settings;
-    let address = login.address();
+    let (address, said) = (login.address(), words(ending, login));
     let own_group = "Give capture a consumer group of its own, in spec.source.consumerGroup";
     let right = match access {
         Access::Secret(_) => "the key is current and has the Listen right",
@@ -104,39 +107,36 @@ pub(super) fn of_hub(ending: &Ending, settings: &HubSettings, login: &Login) -> 
         Some(Cause::Denied) => (
             Reason::HubAccessDenied,
             format!(
-                "{address} refused {access}. Check that {right} on event hub {event_hub}, \
+                "{address} refused {access} ({said}). Check that {right} on event hub {event_hub}, \
                  and that the namespace's firewall admits this worker"
             ),
         ),
         Some(Cause::Missing) => (
             Reason::HubNotFound,
             format!(
-                "{address} has no event hub {event_hub}. Create it, or correct spec.source.eventHub"
+                "{address} has no event hub {event_hub} ({said}). Create it, or correct spec.source.eventHub"
             ),
         ),
         Some(Cause::Stolen) => (
             Reason::ConsumerGroupInUse,
             format!(
-                "another application reads consumer group {consumer_group} with an epoch, which shuts others out. {own_group}"
+                "another application reads consumer group {consumer_group} with an epoch, which shuts others out ({said}). {own_group}"
             ),
         ),
         Some(Cause::TooManyReaders) => (
             Reason::ConsumerGroupInUse,
             format!(
-                "consumer group {consumer_group} has all the readers that the hub allows. {own_group}"
+                "consumer group {consumer_group} has all the readers that the hub allows ({said}). {own_group}"
             ),
         ),
         Some(Cause::Quota) => (
             Reason::HubQuotaExceeded,
             format!(
-                "{address} is at one of its quotas ({}). Stop other clients of the namespace, or move it to a \
-                 higher tier",
-                words(ending, &login.token.secret)
+                "{address} is at one of its quotas ({said}). Stop other clients of the namespace, or move it to a \
+                 higher tier"
             ),
         ),
-        Some(Cause::Start) | None => {
-            return unreachable(login, &words(ending, &login.token.secret));
-        }
+        Some(Cause::Start) | None => return unreachable(login, &said),
     };
     Fault::new(reason, message)
 }
@@ -158,17 +158,14 @@ pub(super) fn unreachable(login: &Login, cause: &str) -> Fault {
     Fault::new(Reason::HubUnreachable, message)
 }
 
-/// The hub's own words can quote a token, whole or in part, so they stop where one would begin.
-fn words(ending: &Ending, token: &str) -> String {
-    let words = match ending {
-        Ending::Refused(refusal) => format!("{}: {}", refusal.condition, refusal.description),
-        Ending::Broken(words) => words.clone(),
+fn words(ending: &Ending, login: &Login) -> String {
+    let token = &login.token.secret;
+    match ending {
+        Ending::Refused(refusal) => quote::steady(refusal, token, &login.address()),
+        Ending::Broken(words) => quotable(quote::before_token(words, token)),
         Ending::Unanswered => "no answer in time".into(),
         Ending::TooLarge | Ending::GivenUp => "its answer is too large".into(),
-    };
-    let signs = [token, "sig=", "sig%3", "eyJ"];
-    let end = signs.iter().filter_map(|sign| words.find(sign)).min();
-    quotable(words[..end.unwrap_or(words.len())].trim_end_matches([':', ' ']))
+    }
 }
 
 #[cfg(test)]
@@ -179,6 +176,7 @@ mod tests {
         Ending::Refused(Refusal {
             condition: condition.into(),
             description: description.into(),
+            ..Refusal::default()
         })
     }
 
@@ -212,17 +210,6 @@ mod tests {
                 cause(&refused(condition, description)),
                 expected,
                 "{description}"
-            );
-        }
-    }
-
-    #[test]
-    fn no_token_is_quoted() {
-        for quoted in ["sig=abc", "sig%3Dabc", "eyJhbGci.abc", "opaque-abc"] {
-            let ending = refused("amqp:internal-error", &format!("Bad token: {quoted} here"));
-            assert_eq!(
-                words(&ending, "opaque-abc"),
-                "amqp:internal-error: Bad token"
             );
         }
     }

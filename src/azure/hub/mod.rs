@@ -10,6 +10,7 @@ mod message;
 mod outgoing;
 mod pool;
 mod question;
+mod quote;
 mod sender;
 mod sender_error;
 mod settings;

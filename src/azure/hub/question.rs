@@ -52,10 +52,7 @@ pub(super) fn describe(hub: &str, partition: Option<&str>, token: &login::Token)
 
 /// A reply's body, or the refusal that its status stands for.
 pub(super) fn answer(reply: Reply) -> Result<Vec<u8>, Ending> {
-    let Refusal {
-        condition,
-        description,
-    } = reply.error;
+    let condition = reply.error.condition.clone();
     let condition = match reply.status {
         200..300 => return Ok(reply.body),
         _ if !condition.is_empty() => condition,
@@ -63,11 +60,12 @@ pub(super) fn answer(reply: Reply) -> Result<Vec<u8>, Ending> {
         403 => "amqp:resource-limit-exceeded".into(),
         404 => "amqp:not-found".into(),
         503 => "com.microsoft:server-busy".into(),
-        status => format!("status {status}"),
+        _ => condition,
     };
     Err(Ending::Refused(Refusal {
         condition,
-        description,
+        status: reply.status,
+        ..reply.error
     }))
 }
 

@@ -8,6 +8,9 @@ use azure_core_amqp::{AmqpError, AmqpErrorCondition as Condition, AmqpErrorKind}
 use azure_messaging_eventhubs::EventHubsError;
 use tokio::time::error::Elapsed;
 
+use super::quote;
+use crate::amqp;
+use crate::azure::wording::quotable;
 use crate::azure::{Access, root_cause};
 use crate::fault::{Fault, Reason};
 
@@ -39,7 +42,7 @@ pub(super) fn outcome<T>(
 ) -> Result<T, SendError> {
     let (refusal, cause) = match result {
         Ok(Ok(value)) => return Ok(value),
-        Ok(Err(error)) => (refusal(&error), without_token(&root_cause(&error))),
+        Ok(Err(error)) => (refusal(&error), words(&error, address)),
         Err(_) => (None, "no answer in time".into()),
     };
     let (reason, message) = match refusal {
@@ -47,13 +50,13 @@ pub(super) fn outcome<T>(
         Some(Refusal::Denied) => (
             Reason::HubAccessDenied,
             format!(
-                "{address} refused {access}. Check for the Send right, or the role Azure Event Hubs Data Sender, \
+                "{address} refused {access} ({cause}). Check for the Send right, or the role Azure Event Hubs Data Sender, \
                  on event hub {hub}"
             ),
         ),
         Some(Refusal::NoHub) => (
             Reason::HubNotFound,
-            format!("{address} has no event hub {hub}. Create it, or name another"),
+            format!("{address} has no event hub {hub} ({cause}). Create it, or name another"),
         ),
         Some(Refusal::Quota) => (
             Reason::HubUnreachable,
@@ -129,10 +132,28 @@ fn asked_wait(text: &str) -> Duration {
     )
 }
 
-/// The hub's descriptions can quote a token.
-fn without_token(cause: &str) -> String {
-    let before_signature = cause.split("sig=").next().unwrap_or_default();
-    before_signature.chars().take(200).collect()
+/// The hub's own, if it gave any.
+fn words(error: &(dyn Error + 'static), address: &str) -> String {
+    let mut causes = std::iter::successors(Some(error), |error| (*error).source());
+    let said = causes.find_map(|error| {
+        let (condition, status, text) = match error.downcast_ref::<AmqpError>()?.kind() {
+            AmqpErrorKind::AmqpDescribedError(it) => (it.condition.to_string(), 0, &it.description),
+            AmqpErrorKind::ManagementStatusCode(status, text) => {
+                (String::new(), (*status).into(), text)
+            }
+            _ => return None,
+        };
+        Some(amqp::Refusal {
+            condition,
+            status,
+            description: text.clone().unwrap_or_default(),
+            ..amqp::Refusal::default()
+        })
+    });
+    match said {
+        Some(refusal) => quote::steady(&refusal, "", address),
+        None => quotable(quote::before_token(&root_cause(error), "")),
+    }
 }
 
 #[cfg(test)]

@@ -75,6 +75,7 @@ impl Claimant {
             }
             // Starting afresh would archive everything again.
             None if self.has_seen_checkpoint => {
+                cx.hub.storage.find_checkpoint_container().await?;
                 Err(damaged_checkpoint(partition, "was deleted while in use"))
             }
             None => {

@@ -104,7 +104,7 @@ pub(super) fn write_transfer(
 pub(super) fn error(refusal: &Refusal) -> Vec<u8> {
     Items::default()
         .with(Symbol::from(refusal.condition.symbol()))
-        .with(&refusal.description)
+        .with(refusal.tracked())
         .into_list(ERROR, 3)
 }
 

@@ -138,12 +138,9 @@ fn reply(request: &[u8], success: u16, outcome: Result<Option<Items>, Refusal>) 
     };
     let (status, body) = match outcome {
         Ok(body) => (status(success, "OK"), body),
-        Err(Refusal {
-            condition,
-            description,
-        }) => (
-            status(condition.status(), &description)
-                .entry("error-condition", Symbol::from(condition.symbol())),
+        Err(refusal) => (
+            status(refusal.condition.status(), &refusal.tracked())
+                .entry("error-condition", Symbol::from(refusal.condition.symbol())),
             None,
         ),
     };

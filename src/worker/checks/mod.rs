@@ -1,14 +1,15 @@
-//! Tries what a capture will need, before it is needed.
+//! Tries what a capture will need, before it is needed: for `check`, and at a worker's start.
 
-use super::plan::Plan;
-use crate::capture::HubContext;
-use crate::fault::Fault;
+mod command;
+mod finding;
+mod hub;
+mod notification;
+mod patience;
+mod resource_manager;
+mod round_trip;
+mod start;
+mod storage;
 
-/// The checks that leave nothing behind. Capture begins only once they find nothing.
-pub(super) async fn at_start(_plan: &Plan, hub: &HubContext) -> Vec<Fault> {
-    let (state, probe) = tokio::join!(
-        hub.source.hub(),
-        hub.storage.look_up("eventhub-capture-probe")
-    );
-    state.err().into_iter().chain(probe.err()).collect()
-}
+pub(crate) use command::{MissingSecrets, everything};
+pub(crate) use finding::{Finding, Outcome, Subject};
+pub(super) use start::at_start;

@@ -1,5 +1,6 @@
 //! Identities, TLS and Resource Manager, through `run`. Every endpoint is a server of the test's own.
 
+mod check;
 mod identity;
 mod mock;
 mod namespace;

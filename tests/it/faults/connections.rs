@@ -46,14 +46,17 @@ fn many_partitions_take_one_link_each_and_eight_connections_within_1024_descript
     let stats = rig.hub.stats();
     assert_eq!(
         (&stats["linksOpened"], &stats["peakConnections"]),
-        (&json!(512), &json!(8))
+        (&json!(512 + 1), &json!(8))
     );
     assert_eq!(stats["runtimeCallsRefused"], 0);
     let partitions = stats["hubs"][HUB]["partitions"].as_array().unwrap();
-    assert!(
-        partitions
-            .iter()
-            .all(|partition| partition["delivered"] == 3)
+    let delivered = partitions
+        .iter()
+        .map(|it| it["delivered"].as_u64().unwrap());
+    assert_eq!(
+        delivered.sum::<u64>(),
+        512 * 3 + 1,
+        "one more for the check at the start"
     );
 }
 
@@ -126,7 +129,7 @@ fn a_hub_that_closes_idle_and_unused_connections_troubles_nobody() {
     assert!(stats["connectionsClosedUnused"].as_u64() > Some(0));
     assert_eq!(
         (&stats["connectionsTimedOut"], &stats["linksOpened"]),
-        (&json!(0), &json!(2))
+        (&json!(0), &json!(2 + 1))
     );
     assert!(!worker.stderr().contains("HubUnreachable"));
     rig.assert_complete();

@@ -131,7 +131,7 @@ fn a_link_outlives_a_renewal_that_is_refused_for_a_while() {
 
     rig.send(1);
     rig.wait_archived(&mut worker);
-    assert_eq!(count("linksOpened"), 1);
+    assert_eq!(count("linksOpened"), 2, "with the check at the start");
 }
 
 #[test]

@@ -45,6 +45,24 @@ pub struct Flow {
 }
 
 impl Journal {
+    /// Leaves out the link that a worker tries at its start, and that link's own connection.
+    pub fn without_checks(mut self) -> Self {
+        let is_check =
+            |it: &Link| it.properties["com.microsoft:receiver-name"] == "eventhub-capture check";
+        while let Some(index) = self.links.iter().position(is_check) {
+            let connection = self.links.remove(index).connection;
+            self.connections.remove(connection);
+            for link in self
+                .links
+                .iter_mut()
+                .filter(|it| it.connection > connection)
+            {
+                link.connection -= 1;
+            }
+        }
+        self
+    }
+
     /// How many links each partition has had.
     pub fn attaches(&self, partitions: usize) -> Vec<usize> {
         let count = |id| {

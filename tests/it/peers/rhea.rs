@@ -87,7 +87,7 @@ impl Rhea {
         let reply = http::get(&self.control).ok();
         let journal: Journal = serde_json::from_slice(&reply.body).unwrap();
         assert!(journal.breaches.is_empty(), "{:#?}", journal.breaches);
-        journal
+        journal.without_checks()
     }
 
     /// Gives the first journal that meets the condition.

@@ -12,7 +12,11 @@ use super::http::{self, send};
 
 /// A query string that allows everything in Azurite's account.
 pub fn account_sas() -> String {
-    let (permissions, expiry, version) = ("rwdlac", "2099-01-01T00:00:00Z", "2019-12-12");
+    account_sas_allowing("rwdlac")
+}
+
+pub fn account_sas_allowing(permissions: &str) -> String {
+    let (expiry, version) = ("2099-01-01T00:00:00Z", "2019-12-12");
     let signed = format!("{ACCOUNT}\n{permissions}\nb\nsco\n\n{expiry}\n\n\n{version}\n");
     let key = BASE64_STANDARD.decode(KEY).unwrap();
     url::form_urlencoded::Serializer::new(String::new())
@@ -56,7 +60,22 @@ impl Container {
 
     /// Of committed blobs, in order.
     pub fn names(&self) -> Vec<String> {
-        let listing = send(self.request(Method::GET, "?restype=container&comp=list&")).ok();
+        self.list("?restype=container&comp=list&")
+    }
+
+    /// With those that have only staged blocks.
+    pub fn names_even_uncommitted(&self) -> Vec<String> {
+        self.list("?restype=container&comp=list&include=uncommittedblobs&")
+    }
+
+    /// Of all the containers in its account.
+    pub fn neighbours(&self) -> Vec<String> {
+        let (azurite, name) = (self.azurite.clone(), String::new());
+        Self { azurite, name }.list("?comp=list&")
+    }
+
+    fn list(&self, query: &str) -> Vec<String> {
+        let listing = send(self.request(Method::GET, query)).ok();
         let name = |entry: &str| entry.split_once("</Name>").unwrap().0.to_owned();
         listing.text().split("<Name>").skip(1).map(name).collect()
     }
@@ -94,6 +113,34 @@ impl Container {
 
     pub fn delete(&self, blob: &str) {
         send(self.request(Method::DELETE, &format!("/{blob}?"))).ok();
+    }
+
+    /// A block whose ID is shorter than ours.
+    pub fn stage_foreign_block(&self, blob: &str) {
+        let request = self.request(Method::PUT, &format!("/{blob}?comp=block&blockid=YWJj&"));
+        send(request.body("another tool's")).ok();
+    }
+
+    pub fn delete_container(&self) {
+        send(self.request(Method::DELETE, "?restype=container&")).ok();
+    }
+
+    /// A query string that allows everything in this container, and nothing in another.
+    pub fn sas(&self) -> String {
+        let (permissions, expiry, version) = ("racwdl", "2099-01-01T00:00:00Z", "2019-12-12");
+        let resource = format!("/blob/{ACCOUNT}/{}", self.name);
+        let signed =
+            format!("{permissions}\n\n{expiry}\n{resource}\n\n\n\n{version}\nc\n\n\n\n\n\n");
+        let key = BASE64_STANDARD.decode(KEY).unwrap();
+        url::form_urlencoded::Serializer::new(String::new())
+            .extend_pairs([
+                ("sv", version),
+                ("sr", "c"),
+                ("sp", permissions),
+                ("se", expiry),
+            ])
+            .append_pair("sig", &signature(&key, &signed))
+            .finish()
     }
 
     fn request(&self, method: Method, rest: &str) -> RequestBuilder {

@@ -4,6 +4,7 @@ pub mod amqp;
 pub mod archive;
 pub mod azure_files;
 pub mod azurite;
+pub mod check;
 pub mod container;
 pub mod endpoint;
 pub mod http;

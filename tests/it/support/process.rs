@@ -75,9 +75,13 @@ impl Process {
         let status = self.wait();
         assert_eq!(status.code(), Some(1), "{} should have failed", self.name);
         let stderr = self.stderr();
-        let last = stderr.lines().last().unwrap_or_default();
-        assert!(last.starts_with("error: "), "the last line is {last:?}");
-        last.to_owned()
+        // Several faults take a line each.
+        let error = stderr
+            .lines()
+            .skip_while(|line| !line.starts_with("error: "));
+        let error = Vec::from_iter(error).join("\n");
+        assert!(!error.is_empty(), "{} gave no error", self.name);
+        error
     }
 }
 

@@ -1,0 +1,82 @@
+//! `check`: whether a capture would work, before it is applied.
+
+mod report;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use self::report::Report;
+use super::manifest::{self, Manifest};
+use super::runtime::on_one_thread;
+use super::{identity, signals};
+use crate::fault::{Fault, Reason};
+use crate::worker::checks::{self, Finding, MissingSecrets, Subject};
+use crate::worker::{Destination, Plan};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    #[command(flatten)]
+    manifest: manifest::Args,
+    /// Check this folder instead of a storage account
+    #[arg(long, value_name = "DIR")]
+    directory: Option<PathBuf>,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    identity: identity::Args,
+}
+
+pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let mut findings = Vec::new();
+    match args.manifest.read() {
+        Ok(manifest) => {
+            on_one_thread(async {
+                // A first interrupt lets the checks finish, so that the scratch name is removed.
+                signals::shutdown_token()?;
+                findings = check(manifest, &args).await;
+                Ok(())
+            })?;
+        }
+        Err(error) => {
+            let other = |error| Fault::new(Reason::InvalidSpec, format!("{error:#}"));
+            findings.push(Subject::Spec.failed(error.downcast().unwrap_or_else(other)));
+        }
+    }
+    let report = Report::of(findings);
+    report.print(args.json)?;
+    Ok(if report.passed {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
+}
+
+async fn check(manifest: Manifest, args: &Args) -> Vec<Finding> {
+    let spec = &manifest.spec;
+    let secret = |reference| match manifest.secret(reference) {
+        Ok(secret) => (secret, None),
+        Err(fault) => (None, Some(fault)),
+    };
+    let key_reference = spec.notification_secret();
+    let (source, no_source) = secret(&spec.source.connection_string_secret_ref);
+    let (notification_secret, no_key) = secret(&key_reference);
+    let (destination, no_destination) = match &args.directory {
+        Some(folder) => (Destination::Folder(folder.clone()), None),
+        None => {
+            let (secret, fault) = secret(&spec.destination.connection_string_secret_ref);
+            (Destination::Storage(secret), fault)
+        }
+    };
+    let plan = Plan {
+        notification_secret,
+        identity: args.identity.identity(),
+        ..Plan::new(spec.clone(), source, destination)
+    };
+    let missing = MissingSecrets {
+        source: no_source,
+        destination: no_destination,
+        notification: no_key,
+    };
+    checks::everything(&plan, missing).await
+}

@@ -1,0 +1,39 @@
+//! Only a link shows whether the consumer group exists and may be read.
+
+use super::patience::Patience;
+use crate::capture::{LinkEnd, ReadFrom, Source};
+use crate::fault::{Fault, Reason};
+use crate::worker::plan::Plan;
+
+/// The hub shows it to whoever it turns away for having too many readers.
+const READER: &str = "eventhub-capture check";
+
+/// Reads the partition's last event, if it has one, and says goodbye so that its place is free.
+pub(super) async fn try_link(plan: &Plan, hub: &dyn Source, partition: &str) -> Result<(), Fault> {
+    // Apart from capture's links, and from their cap on catching up.
+    let reader = plan.source(1, READER)?;
+    let read = Patience::SHORT.hub(async {
+        loop {
+            let state = hub.partition(partition).await?;
+            // An event proves the link at once. Silence does only after a second.
+            let from = ReadFrom::Sequence(state.first.max(state.end - 1));
+            match reader.attach(partition, from).next().await {
+                Ok(_) => return Ok(()),
+                Err(LinkEnd::Fault(fault)) => return Err(fault),
+                Err(LinkEnd::Retired) => {}
+                Err(LinkEnd::StartRefused) => return Err(start_refused(partition)),
+            }
+        }
+    });
+    let read = read.await;
+    reader.close().await;
+    read
+}
+
+fn start_refused(partition: &str) -> Fault {
+    let message = format!(
+        "the hub refused to read partition {partition} from its last event. If it was just recreated or has failed \
+         over, try again"
+    );
+    Fault::new(Reason::PositionRefused, message)
+}

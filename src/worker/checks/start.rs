@@ -1,0 +1,99 @@
+//! The checks that a worker makes before it claims anything. They leave nothing behind.
+
+use rand::seq::IndexedRandom;
+
+use super::finding::{Finding, Outcome, Subject, tidy};
+use super::patience::Patience;
+use super::storage::Rights;
+use super::{hub, notification};
+use crate::api::StartFrom;
+use crate::capture::{HubContext, Source};
+use crate::fault::{Fault, Reason};
+use crate::worker::plan::Plan;
+
+/// What keeps the whole worker from capturing. The rest is logged once that is nothing.
+pub(in crate::worker) async fn at_start(plan: &Plan, hub: &HubContext) -> Vec<Fault> {
+    let probes = match plan.destination.probes(&plan.spec, &plan.identity) {
+        Ok(probes) => probes,
+        Err(fault) => return vec![fault],
+    };
+    let names = &hub.settings.names;
+    let (reading, rights) = tokio::join!(
+        try_reading(plan, &*hub.source),
+        Rights::ask(&*hub.storage, &*probes, names, Patience::LONG)
+    );
+    let (partition, mut findings) = match reading {
+        Ok((partition, link)) => (Some(partition), Vec::from_iter(link)),
+        Err(fault) => (None, vec![Subject::Hub.failed(fault)]),
+    };
+    let is_takeover = (plan.spec.start.as_ref()).is_some_and(|it| it.from == StartFrom::Archive);
+    let must_list = match partition.filter(|_| is_takeover && rights.listing.is_err()) {
+        Some(id) => matches!(hub.storage.read_checkpoint(&id).await, Ok(None)),
+        None => false,
+    };
+    // Where the archive itself fails, its listing has nothing to add.
+    let must_list = must_list && rights.archive.is_ok();
+    findings.extend(rights.findings(must_list));
+
+    let (mut faults, mut warnings) = (Vec::new(), Vec::new());
+    for Finding { subject, outcome } in tidy(findings) {
+        match outcome {
+            Outcome::Failed(fault) if subject != Subject::Listing || must_list => {
+                faults.push(fault);
+            }
+            Outcome::Failed(fault) | Outcome::Warning(fault) => warnings.push(fault),
+            _ => {}
+        }
+    }
+    if faults.is_empty() {
+        warnings.iter().for_each(warn);
+        reach_endpoint_meanwhile(plan);
+    }
+    faults
+}
+
+/// Gives the first partition, and what is wrong with a link.
+async fn try_reading(plan: &Plan, source: &dyn Source) -> Result<(String, Option<Finding>), Fault> {
+    let partitions = source.hub().await?.partitions;
+    // At random, or workers that start together would take all of one partition's five places.
+    let tried = Vec::from_iter(partitions.sample(&mut rand::rng(), 2));
+    let mut finding = None;
+    for partition in tried {
+        finding = match hub::try_link(plan, source, partition).await {
+            Ok(()) => None,
+            Err(fault) if concerns_every_link(fault.reason) => Some(Subject::Link.failed(fault)),
+            Err(fault) => Some(Subject::Link.found(Outcome::Warning(fault))),
+        };
+        if !matches!(
+            &finding,
+            Some(Finding {
+                outcome: Outcome::Failed(_),
+                ..
+            })
+        ) {
+            break;
+        }
+    }
+    Ok((partitions.into_iter().next().unwrap_or_default(), finding))
+}
+
+/// Too many readers must not hold a worker back: one of them may be the worker that it replaces.
+fn concerns_every_link(reason: Reason) -> bool {
+    reason.needs_person() && !matches!(reason, Reason::EventUnreadable | Reason::PositionRefused)
+}
+
+/// Capture never waits for notifications.
+fn reach_endpoint_meanwhile(plan: &Plan) {
+    let notification = plan.spec.notification.as_ref();
+    if let Some(url) = notification.and_then(|it| it.url.clone()) {
+        tokio::spawn(async move {
+            if let Outcome::Failed(fault) = notification::reach(&url).await.outcome {
+                warn(&fault);
+            }
+        });
+    }
+}
+
+fn warn(fault: &Fault) {
+    tracing::warn!("{fault}. Capture starts all the same");
+}
