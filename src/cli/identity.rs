@@ -33,6 +33,9 @@ pub(super) struct Args {
     /// In place of the cloud's, such as servicebus.windows.net
     #[arg(long, value_name = "SUFFIX", env = "AZURE_EVENTHUBS_SUFFIX")]
     eventhubs_suffix: Option<String>,
+    /// In place of the cloud's, such as eventgrid.azure.net
+    #[arg(long, value_name = "SUFFIX", env = "AZURE_EVENTGRID_SUFFIX")]
+    eventgrid_suffix: Option<String>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -53,6 +56,7 @@ impl Args {
             resource_manager_url: filled(self.resource_manager_url.as_deref()),
             storage_suffix: filled(self.storage_suffix.as_deref()),
             event_hubs_suffix: filled(self.eventhubs_suffix.as_deref()),
+            event_grid_suffix: filled(self.eventgrid_suffix.as_deref()),
         })?;
         Ok(Identity::new(cloud, self.credential.read_environment()?))
     }

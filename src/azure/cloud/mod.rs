@@ -8,14 +8,15 @@ use url::Url;
 
 use crate::fault::{Fault, Reason};
 
-/// Name, Entra, Resource Manager, storage suffix, Event Hubs suffix.
-const KNOWN: [[&str; 5]; 3] = [
+/// Name, Entra, Resource Manager, storage suffix, Event Hubs suffix, Event Grid suffix.
+const KNOWN: [[&str; 6]; 3] = [
     [
         "AzurePublic",
         "https://login.microsoftonline.com",
         "https://management.azure.com",
         "core.windows.net",
         "servicebus.windows.net",
+        "eventgrid.azure.net",
     ],
     [
         "AzureUSGovernment",
@@ -23,6 +24,7 @@ const KNOWN: [[&str; 5]; 3] = [
         "https://management.usgovcloudapi.net",
         "core.usgovcloudapi.net",
         "servicebus.usgovcloudapi.net",
+        "eventgrid.azure.us",
     ],
     [
         "AzureChina",
@@ -30,6 +32,7 @@ const KNOWN: [[&str; 5]; 3] = [
         "https://management.chinacloudapi.cn",
         "core.chinacloudapi.cn",
         "servicebus.chinacloudapi.cn",
+        "eventgrid.azure.cn",
     ],
 ];
 /// The public cloud's accounts with "Azure DNS zone" endpoints are under this instead.
@@ -43,6 +46,7 @@ pub(crate) struct CloudSettings {
     pub resource_manager_url: Option<String>,
     pub storage_suffix: Option<String>,
     pub event_hubs_suffix: Option<String>,
+    pub event_grid_suffix: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -52,6 +56,7 @@ pub(crate) struct Cloud {
     pub(super) resource_manager: String,
     storage: Address,
     event_hubs: Address,
+    event_grid: Address,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,7 +68,14 @@ pub(super) struct Address {
 impl Cloud {
     pub fn new(settings: &CloudSettings) -> Result<Self, Fault> {
         let name = settings.name.as_deref().unwrap_or(KNOWN[0][0]);
-        let [_, authority, resource_manager, storage, event_hubs] = KNOWN
+        let [
+            _,
+            authority,
+            resource_manager,
+            storage,
+            event_hubs,
+            event_grid,
+        ] = KNOWN
             .into_iter()
             .find(|known| known[0].eq_ignore_ascii_case(name))
             .ok_or_else(|| {
@@ -99,6 +111,11 @@ impl Cloud {
                 &settings.event_hubs_suffix,
                 event_hubs,
             )?,
+            event_grid: suffix(
+                "AZURE_EVENTGRID_SUFFIX",
+                &settings.event_grid_suffix,
+                event_grid,
+            )?,
         })
     }
 
@@ -116,6 +133,15 @@ impl Cloud {
             "spec.source.namespace is not a host under {suffix}, so it gets no Entra token. Correct it, set the \
              cloud that it is in (AZURE_CLOUD), or use a connection string"
         )))
+    }
+
+    pub(super) fn is_event_grid(&self, url: &Url) -> bool {
+        let Address { host: suffix, port } = &self.event_grid;
+        url.scheme() == "https"
+            && url.port() == *port
+            && url
+                .host_str()
+                .is_some_and(|host| host == suffix || is_under(host, suffix))
     }
 
     /// Of an account given by its name, URL or resource ID. With no final slash.

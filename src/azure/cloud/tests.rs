@@ -109,6 +109,7 @@ fn explicit_endpoints_replace_the_clouds_own() {
         resource_manager_url: None,
         storage_suffix: Some(".Stack.example:8443".into()),
         event_hubs_suffix: Some("bus.stack.example".into()),
+        event_grid_suffix: None,
     })
     .unwrap();
     assert_eq!(cloud.authority, "https://login.stack.example");
@@ -174,5 +175,58 @@ fn a_bad_setting_is_named() {
     ] {
         let fault = Cloud::new(&settings).unwrap_err();
         assert!(fault.message.contains(variable), "{fault}");
+    }
+}
+
+#[test]
+fn only_the_clouds_own_event_grid_hosts_get_a_token() {
+    for (cloud, url, expected) in [
+        (
+            "AzurePublic",
+            "https://t.westus2-1.EventGrid.azure.net/api/events",
+            true,
+        ),
+        (
+            "AzureChina",
+            "https://t.chinaeast2-1.eventgrid.azure.cn/api/events",
+            true,
+        ),
+        (
+            "AzureUSGovernment",
+            "https://t.usgovvirginia-1.eventgrid.azure.us:443/api/events",
+            true,
+        ),
+        (
+            "AzureChina",
+            "https://t.westus2-1.eventgrid.azure.net/api/events",
+            false,
+        ),
+        (
+            "AzurePublic",
+            "http://t.westus2-1.eventgrid.azure.net/",
+            false,
+        ),
+        (
+            "AzurePublic",
+            "https://t.westus2-1.eventgrid.azure.net:8443/",
+            false,
+        ),
+        (
+            "AzurePublic",
+            "https://t.eventgrid.azure.net.example.com/",
+            false,
+        ),
+        ("AzurePublic", "https://noteventgrid.azure.net/", false),
+        (
+            "AzurePublic",
+            "https://t.eventgrid.azure.net@example.com/",
+            false,
+        ),
+    ] {
+        assert_eq!(
+            named(cloud).is_event_grid(&url.parse().unwrap()),
+            expected,
+            "{url}"
+        );
     }
 }

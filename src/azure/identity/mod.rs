@@ -21,6 +21,7 @@ pub(super) enum Audience {
     EventHubs,
     Storage,
     ResourceManager,
+    EventGrid,
 }
 
 #[derive(Clone)]
@@ -30,7 +31,7 @@ struct Inner {
     cloud: Cloud,
     credential: Credential,
     /// By audience.
-    caches: [cache::Cache; 3],
+    caches: [cache::Cache; 4],
 }
 
 impl Identity {
@@ -44,6 +45,15 @@ impl Identity {
 
     pub(super) fn cloud(&self) -> &Cloud {
         &self.0.cloud
+    }
+
+    /// Whether a token for Event Grid may go there.
+    pub fn is_event_grid(&self, url: &url::Url) -> bool {
+        self.cloud().is_event_grid(url)
+    }
+
+    pub async fn event_grid_token(&self) -> Result<String, Fault> {
+        Ok(self.token(Audience::EventGrid).await?.secret)
     }
 
     /// Tokens are renewed at half their life, so Entra can be down for a while unnoticed.
@@ -67,10 +77,11 @@ impl Identity {
             credential,
             caches,
         } = &*self.0;
-        // The first two are the same in every cloud.
+        // These three are the same in every cloud.
         let resource = match audience {
             Audience::EventHubs => "https://eventhubs.azure.net",
             Audience::Storage => "https://storage.azure.com",
+            Audience::EventGrid => "https://eventgrid.azure.net",
             Audience::ResourceManager => &cloud.resource_manager,
         };
         let scope = format!("{resource}/.default");
