@@ -28,6 +28,9 @@ class Case:
     name: str
     backlog: list[Events]
     budget_mib: int
+    partitions: int = PARTITIONS
+    encoding: str = "Avro"
+    limit_mib: int = 512
 
 
 # Even the smallest backlog is several times what a partition holds in flight.
@@ -44,11 +47,12 @@ CASES = [
 
 def measure(binary: str, case: Case) -> bool:
     """Prints the case's row, and tells whether it stayed within its budget."""
-    with sandbox(binary, PARTITIONS) as hub, SlowStorage(SECONDS_PER_CALL) as storage:
+    with sandbox(binary, case.partitions) as hub, SlowStorage(SECONDS_PER_CALL) as storage:
         threading.Thread(target=storage.serve_forever, daemon=True).start()
         hub.fill(case.backlog)
-        text = manifest(hub, storage.connection_string)
-        with worker(binary, text, "--until-caught-up") as process:
+        text = manifest(hub, storage.connection_string, encoding=case.encoding)
+        limit = ["--memory-limit", str(case.limit_mib << 20)]
+        with worker(binary, text, "--until-caught-up", *limit) as process:
             usage = process.wait()
         peak, seconds = usage.peak_rss_mib, usage.seconds
         egress = hub.egress()

@@ -21,6 +21,10 @@ class Blob:
     content: bytes
 
 
+# A worker lists only to find an earlier archive, and a benchmark starts with none.
+NO_BLOBS = Blob('"none"', {}, b"<EnumerationResults><Blobs/><NextMarker/></EnumerationResults>")
+
+
 @dataclass
 class Reply:
     status: int
@@ -66,11 +70,13 @@ class SlowStorage(ThreadingHTTPServer):
     def answer(self, method: str, target: str, headers: Message, body: bytes) -> Reply:
         url = urlsplit(target)
         query, blob = parse_qs(url.query), self.blobs.get(url.path)
+        if query.get("comp") == ["list"]:
+            return Reply(200, NO_BLOBS)
         if "restype" in query:
             return Reply(201 if method == "PUT" else 200)
         if method != "PUT":
             return Reply(200, blob) if blob else Reply(404, error="BlobNotFound")
-        if url.path.endswith(".avro"):
+        if not url.path.endswith(".json"):
             self.archive_bytes += len(body)
             body = b""
         if query.get("comp") == ["block"]:
