@@ -79,6 +79,10 @@ impl<'a> Stated<'a> {
         Crc64::parse(self.0.get(CRC64)?)
     }
 
+    pub fn checkpoint_name(self) -> Option<&'a str> {
+        self.0.get(CHECKPOINT).map(String::as_str)
+    }
+
     pub fn hub_created(self) -> Option<Timestamp> {
         self.parse(HUB_CREATED)
     }

@@ -226,6 +226,7 @@ impl<'a> Copier<'a> {
         let present = Window::holding(covers, self.cx.hub.settings.interval_seconds);
         // An older answer knows nothing of events that were lost after it.
         let ends_gap = position.in_gap && state.end == position.next_sequence;
+        let has_unseen_events = state.end > 0 && !position.in_gap && position.not_before.is_none();
         let is_due = match self.writer.window() {
             Some(window) => window.end <= covers,
             None => self.cx.progress.read().complete_through < Some(present.start),
@@ -235,12 +236,18 @@ impl<'a> Copier<'a> {
             return Ok(());
         }
         self.confirm_hub().await?;
+        // Failing that, the latest that the hub's clock can have shown.
+        let last_time = state
+            .last_time
+            .unwrap_or_else(|| self.cx.latest_now() + GRACE);
         if ends_gap {
-            // Failing that, the latest that the hub's clock can have shown.
-            let last_time = state.last_time.unwrap_or_else(|| self.cx.now() + GRACE);
             self.writer.end_gap(last_time).await;
         } else if let Some(window) = first_window {
             self.writer.begin_at(window).await;
+            // Events that had expired before the first start may be of this very window.
+            if has_unseen_events {
+                self.writer.end_gap(last_time).await;
+            }
         }
         self.writer.close_through(covers).await?;
         if self.writer.window().is_none() {
@@ -292,4 +299,6 @@ pub(crate) enum Outcome {
     /// It reached the end that the settings ask for.
     Finished,
     Stopped,
+    /// It was told to stop, and could not commit its open file.
+    Abandoned,
 }

@@ -35,6 +35,7 @@ pub(crate) async fn capture_partition(cx: PartitionContext, start: Start) -> Out
                 return outcome;
             }
             Err(Halt::Fenced) => cx.progress.reset(),
+            Err(_) if cx.progress.read().open_events > 0 => return Outcome::Abandoned,
             Err(_) => break,
         }
     }

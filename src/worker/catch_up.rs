@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 use tokio::time::Instant;
 
 use super::state::WorkerState;
@@ -146,7 +146,7 @@ impl Link for CappedLink {
         let events = self.link.next().await?;
         if events
             .last()
-            .is_some_and(|event| event.enqueued < Timestamp::now() - LIVE)
+            .is_some_and(|event| event.enqueued < self.worker.now() - LIVE)
         {
             let now = Instant::now();
             let read = Rate {

@@ -26,6 +26,14 @@ pub(super) fn skew(storage: &dyn Storage) -> Option<SignedDuration> {
     Some(Timestamp::now().duration_since(storage.time()?))
 }
 
+/// A time by our clock, put back if that is fast.
+pub(super) fn corrected(time: Timestamp, skew: Option<SignedDuration>) -> Timestamp {
+    let ahead = skew.filter(|skew| *skew > TOLERATED);
+    ahead
+        .and_then(|skew| time.checked_sub(skew).ok())
+        .unwrap_or(time)
+}
+
 pub(super) fn skew_fault(skew: SignedDuration) -> Option<Fault> {
     let effect = if skew.is_positive() {
         "so windows close by storage's"

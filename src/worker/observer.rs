@@ -1,6 +1,6 @@
 //! Passes what happens in the partitions to the metrics, the log and the shard's loop.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -9,11 +9,13 @@ use tokio::time::Instant;
 
 use super::state::WorkerState;
 use crate::archive::Loss;
-use crate::capture::{CommittedFile, Observer};
+use crate::capture::{Claim, CommittedFile, Observer, Origin};
 use crate::fault::{Fault, Reason};
 
 /// One cause usually hits every partition, at every retry.
 const REPEAT_AFTER: Duration = Duration::from_secs(300);
+/// A fault is withdrawn for a moment while its partition starts over.
+const CLEARED_AFTER: Duration = Duration::from_secs(3);
 
 pub(super) struct LoggingObserver {
     pub worker: Arc<WorkerState>,
@@ -22,10 +24,47 @@ pub(super) struct LoggingObserver {
     /// Takes the faults that end a run, with their partition, in place of the log.
     pub fatal: Option<UnboundedSender<(String, Fault)>>,
     pub logged: Mutex<BTreeMap<Fault, Instant>>,
+    /// The reasons in the log, with when each was last seen.
+    pub unresolved: Mutex<BTreeMap<Reason, Instant>>,
 }
 
 impl LoggingObserver {
-    fn log_once(&self, fault: &Fault) {
+    /// Says which of the faults in the log are over.
+    pub fn log_recoveries(&self) {
+        let report = self.worker.report();
+        let of_partitions = report
+            .partitions
+            .iter()
+            .flat_map(|it| &it.notification_problem);
+        let present: BTreeSet<&str> = report
+            .problems()
+            .chain(of_partitions)
+            .chain(&report.clock_problem)
+            .map(|it| it.reason.as_str())
+            .collect();
+        let mut unresolved = self
+            .unresolved
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        unresolved.retain(|reason, last_seen| {
+            if present.contains(reason.name()) {
+                *last_seen = Instant::now();
+            }
+            let has_cleared = last_seen.elapsed() >= CLEARED_AFTER;
+            if has_cleared {
+                tracing::info!("{} has cleared", reason.name());
+                let mut logged = self.logged.lock().unwrap_or_else(PoisonError::into_inner);
+                logged.retain(|fault, _| fault.reason != *reason);
+            }
+            !has_cleared
+        });
+    }
+
+    pub fn log_once(&self, fault: &Fault) {
+        self.unresolved
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(fault.reason, Instant::now());
         let mut logged = self.logged.lock().unwrap_or_else(PoisonError::into_inner);
         logged.retain(|_, at| at.elapsed() < REPEAT_AFTER);
         logged.entry(fault.clone()).or_insert_with(|| {
@@ -40,6 +79,35 @@ impl LoggingObserver {
 }
 
 impl Observer for LoggingObserver {
+    fn claimed(
+        &self,
+        partition: &str,
+        Claim {
+            origin,
+            sequence,
+            time,
+        }: &Claim,
+    ) {
+        let place = match time {
+            Some(time) => format!("the first event enqueued at or after {time}"),
+            None => format!("sequence number {sequence}"),
+        };
+        let reads = format!("partition {partition} is read from {place}");
+        match origin {
+            _ if self.files.is_some() => {}
+            Origin::Checkpoint => tracing::info!("{reads}, as its checkpoint says"),
+            Origin::Start => tracing::info!("{reads}, which is its start"),
+            Origin::Archive => tracing::info!("{reads}, where the existing archive ends"),
+            Origin::OwnFile(name) => tracing::warn!(
+                "{reads}. It has no checkpoint, but this capture has archived it before, so it goes on after its own file {}",
+                name.escape_debug()
+            ),
+            Origin::StartUnchecked => tracing::warn!(
+                "{reads}, which is its start. The container may not be listed, so if a checkpoint was lost, events may be archived twice. Allow listing to rule that out"
+            ),
+        }
+    }
+
     fn committed(&self, partition: &str, file: &CommittedFile) {
         self.worker.metrics.committed(file);
         let CommittedFile {
@@ -64,6 +132,7 @@ impl Observer for LoggingObserver {
     }
 
     fn failed(&self, partition: &str, fault: &Fault, reported: bool) {
+        let fault = &self.worker.lock().explain(fault);
         self.worker.metrics.failed(fault);
         match &self.fatal {
             Some(fatal) if fault.reason.needs_person() => {

@@ -1,126 +1,24 @@
 //! Finds the hub's partitions, and keeps one task on each that is ours.
 
 use std::collections::HashMap;
-use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use jiff::Timestamp;
 use tokio::sync::{mpsc, watch};
 use tokio::task::{AbortHandle, JoinSet};
-use tokio_util::sync::CancellationToken;
 
-use super::catch_up::Capped;
-use super::clock::SystemClock;
-use super::observer::LoggingObserver;
-use super::settings::capture_settings;
+use super::Plan;
 use super::state::WorkerState;
-use super::webhook::Webhook;
-use super::{Plan, checks, clock};
 use crate::capture::{
-    CommittedFile, HubContext, MemoryBudget, Outcome, PartitionContext, ProcessContext,
-    SharedProgress, Source, Start, Until, backoff, capture_partition,
+    HubContext, MemoryBudget, Outcome, PartitionContext, ProcessContext, SharedProgress, Start,
+    backoff, capture_partition,
 };
 use crate::fault::Fault;
 use crate::protocol::FLUSH_SECONDS;
 
 const RELIST: Duration = Duration::from_secs(30);
 
-/// Captures until `stop`, or until the plan's end. Only a run with an end gives up on a fault of
-/// the hub or storage. The runtime must be single-threaded.
-pub(crate) async fn run(
-    plan: Plan,
-    worker: Arc<WorkerState>,
-    files: Option<mpsc::UnboundedSender<CommittedFile>>,
-    stop: CancellationToken,
-) -> anyhow::Result<()> {
-    let settings = capture_settings(&plan.spec, plan.until)?;
-    worker.lock().size_limit = settings.size_limit;
-    let event_hub = plan.source(worker.shards, &worker.name)?;
-    let source: Arc<dyn Source> = match plan.spec.throughput.catch_up_units {
-        Some(units) => Arc::new(Capped::new(event_hub, units, worker.clone())),
-        None => Arc::new(event_hub),
-    };
-    let (fatal, fatal_faults) = mpsc::unbounded_channel();
-    let fatal = (plan.until != Until::Stopped).then_some(fatal);
-    let (budget, budgets) = watch::channel(MemoryBudget::of(plan.memory_limit, 1));
-    let (storage, webhook) = (
-        plan.destination.open(&plan.spec, &plan.identity)?,
-        Webhook::new(&plan.spec, plan.notification_secret.clone())?,
-    );
-    let process = ProcessContext::new(Arc::new(SystemClock), worker.name.clone(), budgets, stop);
-    let hub = Arc::new(HubContext {
-        settings,
-        source,
-        storage,
-        announcer: webhook.map(|webhook| Arc::new(webhook) as _),
-
-        observer: Arc::new(LoggingObserver {
-            worker: worker.clone(),
-            files,
-            fatal,
-            logged: Default::default(),
-        }),
-        active_since: OnceLock::new(),
-    });
-    let _units = super::units::spawn(&plan, &worker);
-    let start = plan.start(Timestamp::now());
-    if pass_checks(&plan, &hub, &worker, &process.stop)
-        .await?
-        .is_break()
-    {
-        hub.source.close().await;
-        return Ok(());
-    }
-    let shard = Shard {
-        process: process.into(),
-        hub,
-        worker,
-        budget,
-        memory_limit: plan.memory_limit,
-        start,
-        start_drifts: plan.start_drifts(),
-        tasks: JoinSet::new(),
-        handles: HashMap::new(),
-    };
-    shard.supervise(fatal_faults).await
-}
-
-/// Claiming a partition fences whoever has it, so a worker that can't do the work must not claim.
-async fn pass_checks(
-    plan: &Plan,
-    hub: &HubContext,
-    worker: &WorkerState,
-    stop: &CancellationToken,
-) -> anyhow::Result<ControlFlow<()>> {
-    let mut pauses = backoff(rand::random());
-    loop {
-        let Some(faults) = stop.run_until_cancelled(checks::at_start(plan, hub)).await else {
-            return Ok(ControlFlow::Break(()));
-        };
-        let skew = clock::skew(&*hub.storage);
-        let faults: Vec<_> = faults
-            .into_iter()
-            .map(|fault| clock::blame(fault, skew, plan.token_lifetime))
-            .collect();
-        worker.lock().clock_fault = skew.and_then(clock::skew_fault);
-        worker.set_faults(faults.clone());
-        if faults.is_empty() {
-            return Ok(ControlFlow::Continue(()));
-        }
-        if plan.until != Until::Stopped && faults.iter().any(|it| it.reason.needs_person()) {
-            let lines: Vec<_> = faults.iter().map(Fault::to_string).collect();
-            anyhow::bail!(lines.join("\n"));
-        }
-        faults
-            .iter()
-            .for_each(|fault| hub.observer.failed("", fault, true));
-        stop.run_until_cancelled(tokio::time::sleep(pauses.next().unwrap_or(RELIST)))
-            .await;
-    }
-}
-
-struct Shard {
+pub(super) struct Shard {
     process: Arc<ProcessContext>,
     hub: Arc<HubContext>,
     worker: Arc<WorkerState>,
@@ -133,10 +31,32 @@ struct Shard {
 }
 
 impl Shard {
-    async fn supervise(
+    pub fn new(
+        plan: &Plan,
+        process: ProcessContext,
+        hub: Arc<HubContext>,
+        worker: Arc<WorkerState>,
+        budget: watch::Sender<MemoryBudget>,
+        start: Start,
+    ) -> Self {
+        Self {
+            process: process.into(),
+            hub,
+            worker,
+            budget,
+            memory_limit: plan.memory_limit,
+            start,
+            start_drifts: plan.start_drifts(),
+            tasks: JoinSet::new(),
+            handles: HashMap::new(),
+        }
+    }
+
+    /// Whether every partition reached the end that the settings ask for.
+    pub async fn supervise(
         mut self,
         mut fatal_faults: mpsc::UnboundedReceiver<(String, Fault)>,
-    ) -> anyhow::Result<()> {
+    ) -> anyhow::Result<bool> {
         let (hub, worker) = (self.hub.clone(), self.worker.clone());
         let (lists, mut listed) = watch::channel(Vec::new());
         let (resumed, start_drifts) = (OnceLock::new(), self.start_drifts);
@@ -147,7 +67,7 @@ impl Shard {
             )
             .0
         });
-        let mut first_fault = None;
+        let (mut first_fault, mut outcomes) = (None, Vec::new());
         loop {
             tokio::select! {
                 biased;
@@ -163,9 +83,10 @@ impl Shard {
                     }
                 }
                 Some(ended) = self.tasks.join_next() => {
-                    if ended.is_err_and(|error| error.is_panic()) {
+                    if ended.as_ref().is_err_and(|error| error.is_panic()) {
                         anyhow::bail!("a partition's task panicked, which is a bug. Nothing is lost: start again, and report it");
                     }
+                    outcomes.extend(ended.ok());
                     if self.tasks.is_empty() {
                         break;
                     }
@@ -173,16 +94,19 @@ impl Shard {
             }
         }
         let flushed = tokio::time::timeout(Duration::from_secs(FLUSH_SECONDS.into()), async {
-            while self.tasks.join_next().await.is_some() {}
+            while let Some(ended) = self.tasks.join_next().await {
+                outcomes.extend(ended.ok());
+            }
         });
-        if flushed.await.is_err() {
+        if flushed.await.is_err() || outcomes.contains(&Outcome::Abandoned) {
             tracing::warn!(
                 "stopping before every open file is committed; their events will be read again"
             );
         }
         self.tasks.shutdown().await;
-        hub.source.close().await;
-        first_fault.map_or(Ok(()), |fault| Err(fault.into()))
+        let finished = outcomes.iter().filter(|it| **it == Outcome::Finished);
+        let is_finished = finished.count() >= self.handles.len().max(1);
+        first_fault.map_or(Ok(is_finished), |fault| Err(fault.into()))
     }
 
     fn adopt(&mut self, partitions: &[String], resumed: bool) {
@@ -194,9 +118,10 @@ impl Shard {
             .collect();
         self.budget
             .send_replace(MemoryBudget::of(self.memory_limit, ours.len()));
+        let now = self.worker.now();
         let mut state = self.worker.lock();
         // A partition that appears while we run, or did since an earlier run, is new, and all of it is ours to archive.
-        let is_awaited = matches!(self.start, Start::Time(time) if time > Timestamp::now());
+        let is_awaited = matches!(self.start, Start::Time(time) if time > now);
         let start = if (state.partition_count.is_none() && !resumed) || is_awaited {
             self.start
         } else {
@@ -297,7 +222,7 @@ async fn await_first_event(
                     .await
                     .is_ok_and(|state| state.end > 0)
             {
-                hub.active_since.get_or_init(Timestamp::now);
+                hub.active_since.get_or_init(|| worker.now());
                 return;
             }
         }

@@ -1,10 +1,12 @@
 //! The worker's present state, and the report made from it.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use tokio::time::Instant;
 
+use super::clock;
 use super::metrics::Metrics;
 use crate::capture::{Progress, SharedProgress};
 use crate::fault::Fault;
@@ -27,9 +29,21 @@ pub(super) struct Current {
     pub partition_count: Option<u32>,
     /// What keeps the whole worker from capturing.
     pub faults: Vec<Fault>,
-    pub clock_fault: Option<Fault>,
+    /// How far our clock is ahead of storage's.
+    pub skew: Option<SignedDuration>,
+    pub token_lifetime: Duration,
     pub namespace: Option<NamespaceReport>,
     pub partitions: Vec<(String, SharedProgress)>,
+}
+
+impl Current {
+    pub fn explain(&self, fault: &Fault) -> Fault {
+        clock::blame(fault.clone(), self.skew, self.token_lifetime)
+    }
+
+    pub fn clock_fault(&self) -> Option<Fault> {
+        self.skew.and_then(clock::skew_fault)
+    }
 }
 
 impl WorkerState {
@@ -47,6 +61,10 @@ impl WorkerState {
         self.current.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub(super) fn now(&self) -> Timestamp {
+        clock::corrected(Timestamp::now(), self.lock().skew)
+    }
+
     pub fn set_faults(&self, faults: Vec<Fault>) {
         self.lock().faults = faults;
     }
@@ -54,17 +72,18 @@ impl WorkerState {
     pub fn report(&self) -> Report {
         let state = self.lock();
         let partitions = state.partitions.iter();
+        let mut problems = state.faults.iter().map(|it| problem(&state.explain(it)));
         Report {
             worker: self.name.clone(),
             shard: self.shard,
             shards: self.shards,
             partition_count: state.partition_count,
             namespace: state.namespace.clone(),
-            problem: state.faults.first().map(problem),
-            more_problems: state.faults.iter().skip(1).map(problem).collect(),
-            clock_problem: state.clock_fault.as_ref().map(problem),
+            problem: problems.next(),
+            more_problems: problems.collect(),
+            clock_problem: state.clock_fault().as_ref().map(problem),
             partitions: partitions
-                .map(|(id, progress)| partition(id, &progress.read(), state.size_limit))
+                .map(|(id, progress)| partition(id, &progress.read(), &state))
                 .collect(),
         }
     }
@@ -78,17 +97,21 @@ fn problem(fault: &Fault) -> Problem {
     }
 }
 
-fn partition(id: &str, progress: &Progress, size_limit: u64) -> PartitionReport {
+fn partition(id: &str, progress: &Progress, state: &Current) -> PartitionReport {
     let rates = progress.ingress.rates(Instant::now());
     PartitionReport {
         id: id.into(),
         capturing: progress.reading && progress.fault().is_none(),
-        problem: progress.fault().map(problem),
+        problem: progress.fault().map(|it| problem(&state.explain(it))),
         start: progress.beginning.map(|it| StartReport {
             time: it.time,
             skipped_events: it.skipped_events,
         }),
-        window: window(progress, size_limit, Timestamp::now()),
+        window: window(
+            progress,
+            state.size_limit,
+            clock::corrected(Timestamp::now(), state.skew),
+        ),
         archived_sequence: progress
             .settled_sequence
             .filter(|next| *next > 0)

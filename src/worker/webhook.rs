@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use crate::api::{EventHubCaptureSpec, EventSchema, Notification};
-use crate::azure::{Secret, http_client, root_cause};
+use crate::azure::{Identity, Secret, http_client, root_cause};
 use crate::capture::{Announcer, Notice};
 use crate::fault::{Fault, Reason};
 
@@ -22,12 +22,18 @@ pub(super) struct Webhook {
     schema: EventSchema,
     /// The header's name, and where its value is.
     key: Option<(String, Secret)>,
+    /// Set for an Event Grid topic that is given no key.
+    identity: Option<Identity>,
     namespace: String,
     event_hub: String,
 }
 
 impl Webhook {
-    pub fn new(spec: &EventHubCaptureSpec, key: Option<Secret>) -> Result<Option<Self>, Fault> {
+    pub fn new(
+        spec: &EventHubCaptureSpec,
+        key: Option<Secret>,
+        identity: &Result<Identity, Fault>,
+    ) -> Result<Option<Self>, Fault> {
         let Some(notification @ Notification { url: Some(url), .. }) = &spec.notification else {
             return Ok(None);
         };
@@ -37,9 +43,19 @@ impl Webhook {
                 format!("spec.notification.url can't be used ({cause}). Correct it"),
             )
         };
+        let url = Url::parse(url).map_err(|error| invalid(error.to_string()))?;
+        // Event Grid also takes its key in the query.
+        let has_key = key.is_some()
+            || url
+                .query_pairs()
+                .any(|(name, _)| name.eq_ignore_ascii_case("aeg-sas-key"));
         Ok(Some(Self {
+            identity: identity
+                .clone()
+                .ok()
+                .filter(|it| !has_key && it.is_event_grid(&url)),
             client: http_client().map_err(|error| invalid(root_cause(&error)))?,
-            url: Url::parse(url).map_err(|error| invalid(error.to_string()))?,
+            url,
             schema: notification.schema,
             key: key.map(|secret| (notification.header.clone(), secret)),
             namespace: spec.source.namespace_label().into(),
@@ -97,6 +113,14 @@ impl Announcer for Webhook {
             key.set_sensitive(true);
             request = request.header(header, key);
         }
+        if let Some(identity) = &self.identity {
+            let token = identity.event_grid_token().await;
+            request =
+                request
+                    .bearer_auth(token.map_err(|fault| {
+                        self.failed("there is no token for it", &fault.message)
+                    })?);
+        }
         let sent = request.body(body.to_string()).send().await;
         let status = sent
             .map_err(|error| {
@@ -108,6 +132,12 @@ impl Announcer for Webhook {
             .status();
         let remedy = match status.as_u16() {
             200..300 => return Ok(()),
+            401 | 403 if self.identity.is_some() => {
+                "Give the workload identity the role EventGrid Data Sender on the topic"
+            }
+            401 | 403 if self.key.is_none() => {
+                "Put its key in spec.notification.secretRef or, for an Event Grid topic of this cloud, set up workload identity"
+            }
             401 | 403 => "Check the key in spec.notification.secretRef",
             400 | 415 => "Check that spec.notification.schema is the one that the endpoint expects",
             _ => "Check spec.notification.url and the endpoint's health",

@@ -7,6 +7,7 @@ use proptest::test_runner::RngSeed;
 use super::*;
 use crate::archive::format::Encoding;
 use crate::archive::naming::NameFormat;
+use crate::archive::read::{Listing, Order};
 
 const DEFAULT: &str =
     "{Namespace}/{EventHub}/{PartitionId}/{Year}/{Month}/{Day}/{Hour}/{Minute}/{Second}";

@@ -24,7 +24,7 @@ pub(crate) async fn make_room_for_notice(
         name: format!("{}.outbox/{:032x}", cx.partition, cx.nonce()),
         count: outbox.count(),
     };
-    let content = bytes::Bytes::from(serde_json::to_vec(&outbox).map_err(|_| Halt::Recover)?);
+    let content = bytes::Bytes::from(serde_json::to_vec(&outbox).map_err(Halt::bug)?);
     let write = || {
         cx.hub
             .storage

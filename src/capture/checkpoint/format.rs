@@ -108,7 +108,7 @@ impl Checkpoint {
 pub(crate) fn damaged_checkpoint(partition: &str, how: &str) -> Fault {
     let message = format!(
         "partition {partition}'s checkpoint {how}. Restore {partition}.json in the checkpoint container, or suspend \
-         capture, delete that blob, and resume with spec.start.from: Archive"
+         capture, delete that blob if it is there, and resume with spec.start.from: Archive"
     );
     Fault::new(Reason::CheckpointDamaged, message)
 }

@@ -78,9 +78,11 @@ impl Position {
         Some(Window::holding(time, interval_seconds))
     }
 
-    /// Whether the window has neither a file nor an event.
+    /// Whether the window has neither a file nor an event. One that began before the start may
+    /// have had events that were passed over.
     pub fn is_blank(&self, window: Window) -> bool {
         self.name_time.max(self.newest_time) < Some(window.start)
+            && self.not_before <= Some(window.start)
     }
 
     pub fn skip_to(&mut self, sequence: i64) {

@@ -1,5 +1,7 @@
 //! How a partition spends its fixed share of memory. A shared pool would deadlock on half-full blocks.
 
+use crate::archive::Encoding;
+
 /// Storage bills by the call, and larger blocks gain little.
 const LARGEST_BLOCK: usize = 4 << 20;
 /// The largest size limit must fit in a blob's 50,000 blocks.
@@ -18,6 +20,12 @@ impl MemoryBudget {
         let share = usize::try_from(memory_limit / 3).unwrap_or(usize::MAX) / partitions.max(1);
         let block_bytes = (share / 5 * 2).clamp(SMALLEST_BLOCK, LARGEST_BLOCK);
         Self { block_bytes }
+    }
+
+    /// Below this, what does not shrink with the limit no longer fits beside what does.
+    pub fn least_limit(encoding: Encoding, partitions: usize, event_bytes: u64) -> u64 {
+        let _ = encoding;
+        2 * ((16 << 20) + partitions as u64 * (4 * event_bytes))
     }
 
     /// For events that the hub has sent ahead. All partitions draw on this together.

@@ -35,8 +35,22 @@ impl PartitionContext {
         }
     }
 
+    /// The earlier of our clock and storage's: a clock that runs ahead must close no window early.
     pub fn now(&self) -> Timestamp {
-        self.process.clock.now()
+        let ours = self.process.clock.now();
+        self.hub
+            .storage
+            .time()
+            .map_or(ours, |storage| storage.min(ours))
+    }
+
+    /// The later of the two, for what must not be dated too early.
+    pub fn latest_now(&self) -> Timestamp {
+        let ours = self.process.clock.now();
+        self.hub
+            .storage
+            .time()
+            .map_or(ours, |storage| storage.max(ours))
     }
 
     pub fn nonce(&self) -> u128 {

@@ -41,6 +41,10 @@ impl IngressMeter {
         self.bytes = self.bytes * kept + bytes as f64;
     }
 
+    pub fn mean_event_bytes(&self) -> f64 {
+        self.bytes / self.events.max(1.0)
+    }
+
     /// Events and bytes a second, unless the hub has not answered often or lately enough.
     pub fn rates(&self, now: Instant) -> Option<(f64, f64)> {
         let (&(from, start), &(to, end)) = self.ends.front().zip(self.ends.back())?;
@@ -48,7 +52,7 @@ impl IngressMeter {
             return None;
         }
         let events = end.saturating_sub(start) as f64 / (to - from).as_secs_f64();
-        Some((events, events * self.bytes / self.events.max(1.0)))
+        Some((events, events * self.mean_event_bytes()))
     }
 }
 

@@ -10,6 +10,7 @@ use crate::fault::Fault;
 
 /// Hears of things as they happen. It must not block.
 pub(crate) trait Observer: Send + Sync {
+    fn claimed(&self, partition: &str, claim: &Claim);
     fn committed(&self, partition: &str, file: &CommittedFile);
     /// Called once the loss is in the checkpoint.
     fn lost(&self, partition: &str, loss: &Loss);
@@ -29,4 +30,26 @@ pub(crate) struct CommittedFile {
     pub write_time: Timestamp,
     /// From the file's closing to the checkpoint's advance.
     pub latency: Duration,
+}
+
+/// Where reading begins, once a partition is ours.
+#[derive(Debug)]
+pub(crate) struct Claim {
+    pub origin: Origin,
+    pub sequence: i64,
+    /// Events before this are passed over.
+    pub time: Option<Timestamp>,
+}
+
+/// What decided where.
+#[derive(Debug)]
+pub(crate) enum Origin {
+    Checkpoint,
+    Start,
+    /// The start, with no right to look for files of a lost checkpoint.
+    StartUnchecked,
+    /// The checkpoint was lost, and this is the newest file of ours that has events.
+    OwnFile(String),
+    /// The end of whatever archive is there, as the start asks.
+    Archive,
 }

@@ -8,7 +8,7 @@ use jiff::civil::DateTime;
 use super::avro;
 use super::hub::{Sent, body};
 use super::world::World;
-use crate::archive::Loss;
+use crate::archive::{Loss, NameFormat};
 use crate::capture::window::Window;
 use crate::capture::{Notice, Start};
 
@@ -33,15 +33,24 @@ macro_rules! require {
 pub(super) fn archive(world: &mut World) {
     let audited = files(world).and_then(|files| {
         let truth = Truth::of(world);
+        require!(world.bugs.is_empty(), "{:?}", world.bugs);
         check_order(&files)?;
         check_every_event(&truth, &files)?;
         check_losses(&truth)?;
         check_windows(&truth, &files)?;
         check_notices(&truth, &files)?;
+        check_name_formats(world, &files)?;
         Ok(files.iter().any(|file| {
             !file.window.has_name_after(file.name_time) && file.name_time > file.window.start
         }))
     });
+    if world
+        .storage
+        .checkpoint()
+        .is_some_and(|it| it.name_formats.len() > 1)
+    {
+        world.note("several name formats", ());
+    }
     match audited {
         Ok(true) => world.note("window out of names", ()),
         Ok(false) => {}
@@ -51,7 +60,7 @@ pub(super) fn archive(world: &mut World) {
 
 /// Checked while the run goes on, each time that a process reports a new value.
 pub(super) fn complete_through(world: &mut World, time: Option<Timestamp>) {
-    let (Some(time), false) = (time, world.profile.has_wild_clocks) else {
+    let (Some(time), false) = (time, world.profile.may_close_early()) else {
         return;
     };
     let truth = Truth::of(world);
@@ -76,7 +85,11 @@ pub(super) fn complete_through(world: &mut World, time: Option<Timestamp>) {
             .any(|(hub, range)| range.contains(&sequence) && **hub == created[life])
     };
     let missing = truth.owed().find(|&(id, sent)| {
-        !sent.is_late && sent.time < time && !is_archived(id) && !truth.is_reported(id)
+        !sent.is_late
+            && sent.time < time
+            && !is_archived(id)
+            && !truth.is_reported(id)
+            && !truth.went_unseen(id)
     });
     if let Some(missing) = missing {
         world.violate(format!("complete through {time}, but without {missing:?}"));
@@ -95,8 +108,10 @@ impl<'a> Truth<'a> {
             losses: world
                 .storage
                 .checkpoint()
-                .map(|checkpoint| checkpoint.losses)
-                .unwrap_or_default(),
+                .into_iter()
+                .flat_map(|checkpoint| checkpoint.losses)
+                .chain(world.storage.forgotten_losses.clone())
+                .collect(),
         }
     }
 
@@ -151,6 +166,18 @@ impl<'a> Truth<'a> {
                 .losses
                 .iter()
                 .any(|loss| loss.last_sequence.is_none() && loss.hub_created_time < created)
+    }
+
+    /// It left the hub while there was no checkpoint to record that, or the new one began after it.
+    fn went_unseen(&self, id: Id) -> bool {
+        let storage = &self.world.storage;
+        let is_before_start = |start| {
+            storage.last_origin.is_some_and(|(life, _)| life == id.0)
+                && self.sent(id).time.min(self.earliest_after(id)) < start
+        };
+        storage.last_origin != storage.origin
+            && (Some(id) < storage.last_origin
+                || matches!(self.world.profile.start, Start::Time(start) if is_before_start(start)))
     }
 
     fn is_unreadable(&self, id: Id) -> bool {
@@ -237,7 +264,7 @@ fn check_every_event(truth: &Truth, files: &[File]) -> Result<(), String> {
         .collect();
     for (id, _) in truth.owed().filter(|(id, _)| !archived.contains(id)) {
         require!(
-            truth.is_reported(id),
+            truth.is_reported(id) || truth.went_unseen(id),
             "{id:?} is neither archived nor reported lost"
         );
         require!(
@@ -280,7 +307,10 @@ fn check_losses(truth: &Truth) -> Result<(), String> {
 
 fn check_windows(truth: &Truth, files: &[File]) -> Result<(), String> {
     let profile = &truth.world.profile;
-    let is_steady = !profile.changes_spec && !profile.has_wild_clocks && truth.losses.is_empty();
+    let is_steady = !profile.changes_spec
+        && !profile.may_close_early()
+        && truth.losses.is_empty()
+        && truth.world.storage.forgotten_files.is_empty();
     for (
         index,
         File {
@@ -306,11 +336,17 @@ fn check_windows(truth: &Truth, files: &[File]) -> Result<(), String> {
             // A late stamp after a gap hides how far in time the gap went.
             let is_hidden =
                 |id: Id, sent: Sent| truth.is_reported(id) && truth.earliest_after(id) < sent.time;
+            if let Start::Time(start) = profile.start {
+                require!(
+                    window.start >= start || truth.world.hub.lives.len() > 1,
+                    "{name} is empty, but its window began before the start"
+                );
+            }
             let covered = truth
                 .owed()
                 .find(|&(id, sent)| holds(sent.time) && !sent.is_late && !is_hidden(id, sent));
             require!(
-                covered.is_none() || profile.has_wild_clocks,
+                covered.is_none() || profile.may_close_early(),
                 "{name} is empty, but its window had {covered:?}"
             );
         }
@@ -355,8 +391,29 @@ fn check_notices(truth: &Truth, files: &[File]) -> Result<(), String> {
         // A commit can land after its events have been given up for lost, and nobody sees it.
         let is_unseen = !events.is_empty() && events.iter().all(|id| truth.is_reported(*id));
         require!(
-            is_unseen || announced.iter().any(|notice| notice.name == *name),
+            is_unseen
+                || storage.forgotten_files.contains(name)
+                || announced.iter().any(|notice| notice.name == *name),
             "{name} was never announced"
+        );
+    }
+    Ok(())
+}
+
+/// A reader that has only the checkpoint must find every file.
+fn check_name_formats(world: &World, files: &[File]) -> Result<(), String> {
+    let formats = world
+        .storage
+        .checkpoint()
+        .into_iter()
+        .flat_map(|it| it.name_formats);
+    let formats: Vec<_> = formats
+        .map(|text| NameFormat::new(&text, "n", "h").unwrap())
+        .collect();
+    for File { name, .. } in files {
+        require!(
+            formats.iter().any(|format| format.parse(name).is_some()),
+            "the checkpoint has no name format for {name}"
         );
     }
     Ok(())

@@ -140,6 +140,49 @@ fn it_fails_without_the_swap() {
 }
 
 #[test]
+fn it_fails_without_storages_date() {
+    assert_is_caught(Mutation::Date);
+}
+
+#[test]
+fn it_fails_without_the_listing() {
+    assert_is_caught(Mutation::Listing);
+}
+
+#[test]
+fn it_fails_without_the_name_formats() {
+    assert_is_caught(Mutation::NameFormats);
+}
+
+#[test]
+fn an_upload_that_panics_is_reported_and_loses_nothing() {
+    runtime().block_on(async {
+        let world = Shared::new(World::new(0, None, false));
+        let settings = {
+            let mut world = world.lock();
+            (world.calm, world.panics_in_upload) = (true, true);
+            (world.profile.start, world.profile.block_bytes) = (Start::FirstEvent, 60);
+            let time = world.now();
+            for _ in 0..10 {
+                world.hub.append(Sent {
+                    time,
+                    is_late: false,
+                    size: 50,
+                });
+            }
+            scenario::roll_settings(&mut world, 0)
+        };
+        Process::new(&world, jiff::SignedDuration::ZERO).start(settings);
+        sleep(Duration::from_secs(120)).await;
+        let mut world = world.lock();
+        assert!(matches!(&world.bugs[..], [fault] if fault.message.contains("panicked")));
+        world.bugs.clear();
+        audit::archive(&mut world);
+        assert_eq!(world.run.violation, None);
+    });
+}
+
+#[test]
 fn the_simulated_store_conforms() {
     runtime().block_on(async {
         let world = Shared::new(World::new(0, None, false));

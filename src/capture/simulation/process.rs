@@ -12,6 +12,7 @@ use super::audit;
 use super::world::{Shared, World};
 use crate::archive::Loss;
 use crate::capture::context::{HubContext, PartitionContext, ProcessContext};
+use crate::capture::progress::{Claim, Origin};
 use crate::capture::{
     Announcer, Clock, CommittedFile, MemoryBudget, Notice, Observer, Settings, SharedProgress,
     Trigger, capture_partition,
@@ -184,6 +185,14 @@ impl Announcer for Process {
 }
 
 impl Observer for Process {
+    fn claimed(&self, _: &str, claim: &Claim) {
+        let what = match claim.origin {
+            Origin::OwnFile(_) => "went on after an own file",
+            _ => "claim",
+        };
+        self.world.lock().note(what, claim);
+    }
+
     fn committed(&self, _: &str, file: &CommittedFile) {
         let what = match file.trigger {
             _ if file.events == 0 => "empty file",
@@ -203,6 +212,10 @@ impl Observer for Process {
             Reason::OwnedByAnother => "fenced",
             _ => "fault",
         };
-        self.world.lock().note(what, fault);
+        let mut world = self.world.lock();
+        world.note(what, fault);
+        if fault.reason == Reason::InternalError {
+            world.bugs.push(fault.clone());
+        }
     }
 }

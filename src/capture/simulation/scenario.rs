@@ -16,6 +16,8 @@ use crate::capture::window::Window;
 use crate::capture::{Settings, Start, Until};
 
 const TROUBLED: Duration = Duration::from_secs(40);
+/// No request lands later than this.
+const LONGEST_DELAY: Duration = Duration::from_secs(21);
 /// Ample for a claim to lapse and a silent link to be replaced.
 const TIME_TO_HEAL: Duration = Duration::from_secs(600);
 
@@ -41,6 +43,8 @@ pub(super) struct Profile {
     pub skips_empty: bool,
     /// So far that windows close early, which makes events late but must lose none.
     pub has_wild_clocks: bool,
+    /// Then no clock, however fast, may close a window early. A folder does not.
+    pub storage_tells_time: bool,
     late_events: f64,
     incidents: Vec<Incident>,
 }
@@ -54,9 +58,14 @@ enum Incident {
     Expire,
     Recreate,
     ForeignBlob,
+    LoseCheckpoint,
 }
 
 impl Profile {
+    pub fn may_close_early(&self) -> bool {
+        self.has_wild_clocks && !self.storage_tells_time
+    }
+
     pub fn roll(dice: &mut StdRng, now: Timestamp) -> Self {
         use Incident::*;
         let mut maybe = |chance, most: f64| {
@@ -81,6 +90,7 @@ impl Profile {
             (Expire, 0.4),
             (Recreate, 0.15),
             (ForeignBlob, 0.15),
+            (LoseCheckpoint, 0.2),
         ];
         let start_time =
             Start::Time(now + SignedDuration::from_millis(dice.random_range(-10_000..10_000)));
@@ -102,7 +112,8 @@ impl Profile {
             is_active_elsewhere: dice.random_bool(0.5),
             changes_spec: dice.random_bool(0.4),
             skips_empty: dice.random_bool(0.2),
-            has_wild_clocks: dice.random_bool(0.15),
+            has_wild_clocks: dice.random_bool(0.25),
+            storage_tells_time: dice.random_bool(0.6),
             incidents: incidents
                 .into_iter()
                 .filter(|(_, chance)| dice.random_bool(*chance))
@@ -143,6 +154,9 @@ struct Stage<'a> {
     world: &'a Shared,
     settings: Settings,
     processes: Vec<Process>,
+    loses_checkpoint: bool,
+    /// What tells the name formats apart.
+    folder: u32,
 }
 
 pub(super) async fn play(world: &Shared) {
@@ -151,8 +165,10 @@ pub(super) async fn play(world: &Shared) {
         world,
         settings,
         processes: Vec::new(),
+        loses_checkpoint: false,
+        folder: 0,
     };
-    let began = Instant::now();
+    let mut began = Instant::now();
     // Some runs begin with a backlog.
     let first_start = if world.lock().dice.random_bool(0.3) {
         Duration::from_secs(10)
@@ -171,6 +187,9 @@ pub(super) async fn play(world: &Shared) {
         }
         send(&mut world.lock());
         stage.cause_incident();
+        if std::mem::take(&mut stage.loses_checkpoint) {
+            began += stage.lose_checkpoint().await;
+        }
         let pause = world.lock().up_to(2000);
         sleep(pause).await;
     }
@@ -203,7 +222,12 @@ impl Stage<'_> {
     fn start_process(&mut self) {
         let mut world = self.world.lock();
         if world.profile.changes_spec && world.strikes(0.5) {
-            let folder = world.dice.random_range(0..2);
+            let folder = if world.storage.checkpoint().is_some() {
+                world.dice.random_range(0..2)
+            } else {
+                self.folder
+            };
+            self.folder = folder;
             self.settings = roll_settings(&mut world, folder);
             world.note("spec change", &self.settings);
         }
@@ -213,10 +237,10 @@ impl Stage<'_> {
             1500
         };
         let skew = SignedDuration::from_millis(world.dice.random_range(-most..=most));
-        let what = if world.profile.has_wild_clocks {
-            "skewed clock"
-        } else {
-            "process"
+        let what = match world.profile.has_wild_clocks {
+            true if world.profile.storage_tells_time && skew.as_secs() > 5 => "fast clock",
+            true => "skewed clock",
+            false => "process",
         };
         world.note(
             what,
@@ -259,6 +283,7 @@ impl Stage<'_> {
                 self.start_process();
             }
             (Incident::Expire, _) => expire(world),
+            (Incident::LoseCheckpoint, _) => self.loses_checkpoint = world.dice.random_bool(0.5),
             (Incident::Recreate, _) if world.dice.random_bool(0.4) => {
                 world.note("recreated hub", ());
                 world.hub.recreate(world.now());
@@ -271,6 +296,28 @@ impl Stage<'_> {
             }
             _ => {}
         }
+    }
+
+    /// As a user would: with no process left, and no request under way. Gives how long that took.
+    async fn lose_checkpoint(&mut self) -> Duration {
+        self.processes
+            .drain(..)
+            .for_each(|process| process.dead.cancel());
+        sleep(LONGEST_DELAY).await;
+        let mut world = self.world.lock();
+        let names = self.settings.names.clone();
+        // The limit: files of another name format can't be found without the checkpoint.
+        let mut ours = world
+            .storage
+            .blobs
+            .iter()
+            .filter(|(_, (_, metadata))| !metadata.is_empty());
+        if ours.all(|(name, _)| names.parse(name).is_some()) && world.storage.checkpoint().is_some()
+        {
+            world.note("lost checkpoint", ());
+            world.storage.lose_checkpoint();
+        }
+        LONGEST_DELAY
     }
 
     /// Stops the faults, and waits for whichever processes are left to finish the job.
@@ -294,6 +341,10 @@ impl Stage<'_> {
                     .any(|(_, metadata)| metadata.is_empty()),
             )
         };
+        while is_blocked && self.world.lock().storage.checkpoint().is_none() {
+            self.start_process();
+            sleep(Duration::from_secs(2)).await;
+        }
         if is_blocked {
             // The other remedy for a name conflict.
             self.processes

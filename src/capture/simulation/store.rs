@@ -1,12 +1,14 @@
 //! Storage with the semantics of Azure's block blobs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use async_trait::async_trait;
 use bytes::Bytes;
+use jiff::Timestamp;
 
 use super::process::Process;
 use super::world::{Mutation, World};
+use crate::archive::Loss;
 use crate::capture::checkpoint::Checkpoint;
 use crate::fault::{Fault, Reason};
 use crate::storage::{
@@ -23,9 +25,21 @@ pub(super) struct Account {
     pub blobs: BTreeMap<String, (Bytes, Metadata)>,
     /// The checkpoint's first hub, and that hub's oldest event when the checkpoint appeared.
     pub origin: Option<(usize, usize)>,
+    /// Likewise for the last checkpoint that appeared. What had gone before then, it can't report.
+    pub last_origin: Option<(usize, usize)>,
+    /// The files and losses that only a lost checkpoint knew of.
+    pub forgotten_files: BTreeSet<String>,
+    pub forgotten_losses: Vec<Loss>,
 }
 
 impl Account {
+    pub fn lose_checkpoint(&mut self) {
+        let losses = self.checkpoint().into_iter().flat_map(|it| it.losses);
+        self.forgotten_losses.extend(losses);
+        self.forgotten_files = self.blobs.keys().cloned().collect();
+        self.checkpoints.clear();
+    }
+
     pub fn checkpoint(&self) -> Option<Checkpoint> {
         Checkpoint::decode(&self.checkpoints.get("0")?.0, "0").ok()
     }
@@ -53,11 +67,16 @@ fn swap(
     if present != expected.as_ref() && world.mutation != Some(Mutation::Swap) {
         return Ok(Conditional::Rejected);
     }
+    let is_first = present.is_none() && partition == "0";
     if partition.contains("outbox") {
         world.note("outbox page", ());
-    } else if world.mutation == Some(Mutation::Intent) {
+    } else if let Some(mutation) = world.mutation {
         let mut checkpoint = Checkpoint::decode(&content, "0")?;
-        checkpoint.pending = None;
+        match mutation {
+            Mutation::Intent => checkpoint.pending = None,
+            Mutation::NameFormats => checkpoint.name_formats.truncate(1),
+            _ => {}
+        }
         content = checkpoint.encode();
     }
     world.note("swap", &content);
@@ -67,7 +86,7 @@ fn swap(
         .storage
         .checkpoints
         .insert(partition, (content, version.clone()));
-    if world.storage.origin.is_none() {
+    if is_first {
         let created = world
             .storage
             .checkpoint()
@@ -77,7 +96,9 @@ fn swap(
             .lives
             .iter()
             .position(|life| Some(life.created) == created);
-        world.storage.origin = life.map(|life| (life, world.hub.lives[life].first));
+        let origin = life.map(|life| (life, world.hub.lives[life].first));
+        world.storage.origin = world.storage.origin.or(origin);
+        world.storage.last_origin = origin;
     }
     Ok(Conditional::Done(version))
 }
@@ -156,6 +177,8 @@ impl CheckpointStore for Process {
 impl ArchiveWriter for Process {
     async fn stage(&self, name: &str, id: BlockId, data: Bytes) -> Result<Conditional, Fault> {
         let name = name.to_owned();
+        let panics = std::mem::take(&mut self.world.lock().panics_in_upload);
+        assert!(!panics, "as the test asked");
         let stage = move |world: &mut World| {
             let key = block_key(world, id);
             world
@@ -191,6 +214,12 @@ impl ArchiveWriter for Process {
         .await
     }
 
+    fn time(&self) -> Option<Timestamp> {
+        let world = self.world.lock();
+        let is_told = world.profile.storage_tells_time && world.mutation != Some(Mutation::Date);
+        is_told.then(|| Timestamp::from_second(world.now().as_second()).unwrap())
+    }
+
     fn url(&self, name: &str) -> String {
         name.into()
     }
@@ -201,7 +230,11 @@ impl ArchiveReader for Process {
     async fn list(&self, prefix: &str, _: Depth, _: Option<&str>) -> Result<Page, Fault> {
         let prefix = prefix.to_owned();
         self.call(Reason::StorageUnreachable, move |world| {
-            let blobs = world.storage.blobs.iter();
+            let blobs = world
+                .storage
+                .blobs
+                .iter()
+                .filter(|_| world.mutation != Some(Mutation::Listing));
             Page {
                 files: blobs
                     .filter(|(name, _)| name.starts_with(&prefix))

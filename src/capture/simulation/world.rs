@@ -14,9 +14,10 @@ use super::hub::Hub;
 use super::scenario::Profile;
 use super::store::Account;
 use crate::capture::Notice;
+use crate::fault::Fault;
 
 /// What the seeds must meet, or their passing would mean little.
-pub(super) const SITUATIONS: [&str; 19] = [
+pub(super) const SITUATIONS: [&str; 23] = [
     "outbox page",
     "crash",
     "pause",
@@ -36,6 +37,10 @@ pub(super) const SITUATIONS: [&str; 19] = [
     "recreated hub",
     "name conflict",
     "skewed clock",
+    "fast clock",
+    "lost checkpoint",
+    "went on after an own file",
+    "several name formats",
 ];
 
 /// A part of the protocol that the store takes away, to show that the audit notices.
@@ -45,6 +50,12 @@ pub(super) enum Mutation {
     Nonce,
     Condition,
     Swap,
+    /// The dates on its replies.
+    Date,
+    /// Its listing, which shows no file.
+    Listing,
+    /// The checkpoint's memory of name formats.
+    NameFormats,
 }
 
 #[derive(Default)]
@@ -65,6 +76,9 @@ pub(super) struct World {
     pub hub: Hub,
     pub storage: Account,
     pub announced: Vec<Notice>,
+    pub bugs: Vec<Fault>,
+    /// The next block that is staged makes its task panic.
+    pub panics_in_upload: bool,
     pub run: Run,
     origin: (Instant, Timestamp),
     verbose: bool,
@@ -80,6 +94,8 @@ impl World {
             hub: Hub::new(now - Duration::from_secs(3600)),
             storage: Account::default(),
             announced: Vec::new(),
+            bugs: Vec::new(),
+            panics_in_upload: false,
             run: Run::default(),
             origin: (Instant::now(), now),
             calm: false,

@@ -3,14 +3,17 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use tokio::time::Instant;
 
+use super::own_files::find_own_end;
 use super::takeover::{LastEventCache, position_after_archive};
+use crate::archive::PartitionState;
 use crate::capture::checkpoint::{
     Checkpoint, OwnedCheckpoint, Owner, Position, RENEWAL, damaged_checkpoint,
 };
 use crate::capture::context::{Halt, PartitionContext, Start, retry};
-use crate::capture::progress::Activity;
+use crate::capture::progress::{Activity, Claim, Origin};
 use crate::fault::{Fault, Reason};
 use crate::storage::Version;
 
@@ -42,7 +45,7 @@ impl Claimant {
     pub async fn claim(&mut self) -> Result<OwnedCheckpoint, Halt> {
         let mut watched: Option<(Option<Version>, Instant)> = None;
         loop {
-            let (checkpoint, version) =
+            let (checkpoint, version, origin) =
                 retry(&self.cx, Activity::Checkpointing, || self.load()).await?;
             self.has_seen_checkpoint |= version.is_some();
             watched.take_if(|(seen, _)| *seen != version);
@@ -55,9 +58,23 @@ impl Claimant {
                 tokio::time::sleep(POLL).await;
                 continue;
             }
+            let (sequence, time) = (
+                checkpoint.position.next_sequence,
+                checkpoint.position.not_before,
+            );
             match OwnedCheckpoint::claim(self.cx.clone(), checkpoint, version).await {
                 Err(Halt::Fenced) => {}
                 outcome => {
+                    if outcome.is_ok() {
+                        self.cx.hub.observer.claimed(
+                            &self.cx.partition,
+                            &Claim {
+                                origin,
+                                sequence,
+                                time,
+                            },
+                        );
+                    }
                     // The only way back here is through being fenced.
                     (self.was_fenced, self.has_seen_checkpoint) = (true, true);
                     self.cx.progress.withdraw_fault(Activity::Claiming);
@@ -67,12 +84,14 @@ impl Claimant {
         }
     }
 
-    async fn load(&self) -> Result<(Checkpoint, Option<Version>), Fault> {
+    async fn load(&self) -> Result<(Checkpoint, Option<Version>, Origin), Fault> {
         let (cx, partition) = (&self.cx, &self.cx.partition);
         match cx.hub.storage.read_checkpoint(partition).await? {
-            Some((content, version)) => {
-                Ok((Checkpoint::decode(&content, partition)?, Some(version)))
-            }
+            Some((content, version)) => Ok((
+                Checkpoint::decode(&content, partition)?,
+                Some(version),
+                Origin::Checkpoint,
+            )),
             // Starting afresh would archive everything again.
             None if self.has_seen_checkpoint => {
                 cx.hub.storage.find_checkpoint_container().await?;
@@ -81,12 +100,36 @@ impl Claimant {
             None => {
                 let hub = cx.hub.source.hub().await?;
                 let state = cx.hub.source.partition(partition).await?;
-                let position = match self.start {
-                    Start::Archive => position_after_archive(cx, state, &self.takeover).await?,
-                    start => Position::starting(start, state),
-                };
-                Ok((Checkpoint::new(hub.created, position), None))
+                let (position, origin) = self.first_position(hub.created, state).await?;
+                Ok((Checkpoint::new(hub.created, position), None, origin))
             }
+        }
+    }
+
+    async fn first_position(
+        &self,
+        hub_created: Timestamp,
+        state: PartitionState,
+    ) -> Result<(Position, Origin), Fault> {
+        if self.start == Start::Archive {
+            let position = position_after_archive(&self.cx, state, &self.takeover).await?;
+            return Ok((position, Origin::Archive));
+        }
+        match find_own_end(&self.cx, hub_created, self.start, state).await {
+            Ok(end) => {
+                let position = end.position(self.start, state);
+                Ok((
+                    position,
+                    end.last
+                        .map_or(Origin::Start, |(name, _)| Origin::OwnFile(name)),
+                ))
+            }
+            // The right to write is enough to capture.
+            Err(fault) if fault.reason == Reason::StorageAccessDenied => Ok((
+                Position::starting(self.start, state),
+                Origin::StartUnchecked,
+            )),
+            Err(fault) => Err(fault),
         }
     }
 

@@ -10,6 +10,7 @@ use crate::capture::read::{Prober, Read, Reader};
 use crate::capture::write::{
     FileInProgress, Observed, Written, advance, commit_blob, name_conflict,
 };
+use crate::fault::{Fault, Reason};
 
 /// Settles any pending file, and moves to the present hub if it has been recreated.
 pub(crate) async fn recover(
@@ -64,6 +65,12 @@ async fn settle(
         // Nobody can commit this intent now, so it is safe to forget.
         Some(_) if would_name_differently(cx, &intent) => {
             return owned.write(|checkpoint| checkpoint.pending = None).await;
+        }
+        Some(blob)
+            if Stated(&blob.metadata).checkpoint_name()
+                == Some(&cx.hub.settings.checkpoint_name) =>
+        {
+            return Err(Halt::Stalled(own_name_conflict(cx, &intent.name)));
         }
         Some(_) => return Err(Halt::Stalled(name_conflict(&intent.name))),
         None => {
@@ -136,4 +143,13 @@ async fn read_again(
             return Ok(());
         }
     }
+}
+
+fn own_name_conflict(cx: &PartitionContext, name: &str) -> Fault {
+    let message = format!(
+        "{name} was written by a capture with this checkpoint name, but not under this checkpoint, and is never overwritten. \
+ If the checkpoint was lost or restored: allow listing the container, suspend capture, delete {}.json in the checkpoint container, and resume",
+        cx.partition
+    );
+    Fault::new(Reason::NameConflict, message)
 }

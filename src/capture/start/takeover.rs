@@ -1,6 +1,4 @@
-//! Finds where an existing archive ends: Azure's, or ours after its checkpoint was lost.
-
-use std::time::Duration;
+//! Finds where an existing archive ends: Azure's, or any other of this hub.
 
 use jiff::{SignedDuration, Timestamp};
 use tokio::sync::Mutex;
@@ -9,7 +7,8 @@ use crate::archive::{
     ArchivedFile, Event, FileReader, Listing, Order, PartitionState, ReadError, Stated,
 };
 use crate::capture::checkpoint::Position;
-use crate::capture::context::{LinkEnd, PartitionContext, ReadFrom, Start};
+use crate::capture::context::{PartitionContext, Start};
+use crate::capture::read::first_event_from;
 use crate::fault::{Fault, Reason};
 use crate::storage::Entry;
 
@@ -18,7 +17,6 @@ use crate::storage::Entry;
 const AZURE_MAY_WRITE: SignedDuration = SignedDuration::from_mins(35);
 /// No Avro file with an event is as small as Azure's empty one.
 const EMPTY_AVRO_BYTES: u64 = 508;
-const LINK_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// What an earlier attempt has read, so that a stalled partition does not download it for ever.
 #[derive(Default)]
@@ -65,7 +63,8 @@ pub(super) async fn position_after_archive(
     let mut file = Some(newest);
     while let Some(candidate) = file {
         if let Some(last) = cache.last_event(cx, candidate.entry).await? {
-            let successor = first_from(cx, last.sequence, state).await?;
+            let successor =
+                first_event_from(&*cx.hub.source, &cx.partition, last.sequence, state).await?;
             if !continues(&last, state, successor.as_ref()) {
                 return Err(mismatch(cx, &last));
             }
@@ -123,35 +122,6 @@ async fn last_event(cx: &PartitionContext, file: Entry) -> Result<Option<LastEve
         }
         tokio::task::coop::consume_budget().await;
     }
-}
-
-/// The hub's event with that number or, if it is gone, the next one.
-async fn first_from(
-    cx: &PartitionContext,
-    sequence: i64,
-    state: PartitionState,
-) -> Result<Option<Event>, Fault> {
-    if sequence.max(state.first) >= state.end {
-        return Ok(None);
-    }
-    let mut link = cx
-        .hub
-        .source
-        .attach(&cx.partition, ReadFrom::Sequence(sequence));
-    let first = async {
-        loop {
-            match link.next().await {
-                Ok(events) if events.is_empty() => {}
-                Ok(events) => return Some(Ok(events.into_iter().next())),
-                Err(LinkEnd::Fault(fault)) => return Some(Err(fault)),
-                Err(LinkEnd::Retired | LinkEnd::StartRefused) => return None,
-            }
-        }
-    };
-    tokio::time::timeout(LINK_TIMEOUT, first).await.ok().flatten().unwrap_or_else(|| {
-        let message = "the hub did not deliver the archive's last event. If this lasts, check the network";
-        Err(Fault::new(Reason::HubUnreachable, message))
-    })
 }
 
 /// Whether the hub is the one that was archived. Older files give times to the second only.

@@ -59,7 +59,9 @@ impl BlockSender {
 
     pub async fn flush(&mut self) -> Result<(), Halt> {
         match self.upload.take() {
-            Some(upload) => upload.await.unwrap_or(Err(Halt::Recover)),
+            Some(upload) => upload
+                .await
+                .map_err(|error| Halt::bug(format!("an upload failed ({error})")))?,
             None => Ok(()),
         }
     }

@@ -87,7 +87,7 @@ impl FileInProgress {
         span.last_time = event.enqueued;
         span.count += 1;
         self.undecoded_events += u64::from(event.is_undecoded());
-        let encoder = self.encoder.as_mut().ok_or(Halt::Recover)?;
+        let encoder = self.encoder.as_mut().ok_or_else(no_encoder)?;
         encoder.push(&event);
         if self.compresses {
             self.uncompressed_bytes += event.size() as u64;
@@ -122,7 +122,7 @@ impl FileInProgress {
         &mut self,
         step: fn(&mut dyn Encoder, &mut Vec<u8>) -> io::Result<()>,
     ) -> Result<(), Halt> {
-        let mut encoder = self.encoder.take().ok_or(Halt::Recover)?;
+        let mut encoder = self.encoder.take().ok_or_else(no_encoder)?;
         let mut block = std::mem::take(&mut self.block);
         if !block.is_empty() || self.sender.bytes > 0 {
             // Doubling would copy the block again and again, and overshoot the budget.
@@ -134,7 +134,7 @@ impl FileInProgress {
         let done = if self.compresses && self.cx.process.use_threads {
             tokio::task::spawn_blocking(work)
                 .await
-                .unwrap_or_else(|error| Err(error.into()))
+                .map_err(|error| Halt::bug(format!("encoding failed ({error})")))?
         } else {
             work()
         };
@@ -148,4 +148,8 @@ impl FileInProgress {
         (self.encoder, self.block, self.uncompressed_bytes) = (Some(encoder), block, 0);
         Ok(())
     }
+}
+
+fn no_encoder() -> Halt {
+    Halt::bug("a file was used after its encoding had been cut short")
 }

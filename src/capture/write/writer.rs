@@ -74,7 +74,10 @@ impl<'a> Writer<'a> {
             self.owned.amend(&self.position).await;
             self.open = self.window().map(|window| self.open_file(window, time));
         }
-        let open = self.open.as_mut().ok_or(Halt::Recover)?;
+        let open = self
+            .open
+            .as_mut()
+            .ok_or_else(|| Halt::bug("an event has no window"))?;
         open.late_events += u64::from(time < open.window.start);
         self.position.next_sequence = event.sequence.saturating_add(1);
         self.position
@@ -151,7 +154,7 @@ impl<'a> Writer<'a> {
                 self.position
                     .close_through(Window::holding(time, settings.interval_seconds).start);
             } else if self.position.is_blank(window) {
-                // There may be years of these to write.
+                // There may be years of these to write. Whoever comes next goes on with them.
                 if self.cx.process.stop.is_cancelled() {
                     return Err(Halt::Recover);
                 }

@@ -3,7 +3,8 @@
 use jiff::Timestamp;
 use serde_json::json;
 
-use crate::support::rig::{Rig, now_ms};
+use crate::support::rig::{Rig, file_name, now_ms};
+use crate::support::wait::wait_until;
 
 /// Ten events in each of two partitions, a minute apart. Gives the time of the first.
 fn with_history() -> (Rig, i64) {
@@ -81,4 +82,23 @@ fn a_checkpoint_outranks_start() {
     rig.catch_up();
 
     assert_holds(&rig, 0, 14);
+}
+
+#[test]
+fn the_window_that_holds_the_start_gets_no_empty_file_and_skipped_events_are_counted() {
+    let mut rig = Rig::new(1);
+    rig.send(4);
+    rig.set("skipEmptyArchives", false);
+    // A second into a window.
+    let soon = Timestamp::from_millisecond(now_ms() / 4000 * 4000 + 5000).unwrap();
+    rig.set("start", json!({"from": "Time", "time": soon}));
+    rig.set("intervalInSeconds", 4);
+
+    let mut worker = rig.start();
+    worker.wait_complete_through(soon.as_millisecond() + 7000);
+    wait_until("an empty file", || !rig.container.names().is_empty());
+
+    assert!(rig.container.names()[0] > file_name(0, soon.as_millisecond()));
+    let start = &worker.status()["partitions"][0]["start"];
+    assert_eq!(*start, json!({"time": soon, "skippedEvents": 4}));
 }

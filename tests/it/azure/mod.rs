@@ -1,6 +1,7 @@
 //! Identities, TLS and Resource Manager, through `run`. Every endpoint is a server of the test's own.
 
 mod check;
+mod event_grid;
 mod identity;
 mod mock;
 mod namespace;
