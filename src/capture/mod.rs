@@ -23,5 +23,4 @@ pub(crate) use context::{
 pub(crate) use copier::Outcome;
 pub(crate) use partition::capture_partition;
 pub(crate) use progress::{Claim, CommittedFile, Observer, Origin, Progress, SharedProgress};
-pub(crate) use read::first_event_from;
 pub(crate) use window::Trigger;

@@ -5,7 +5,6 @@ pub(crate) mod checks;
 mod clock;
 mod destination;
 mod http;
-mod memory;
 mod metrics;
 mod observer;
 mod plan;

@@ -113,7 +113,7 @@ impl Shard {
         let ours: Vec<&String> = partitions
             .iter()
             .enumerate()
-            .filter(|(index, _)| is_ours(&self.worker, *index))
+            .filter(|(index, _)| self.worker.takes(*index))
             .map(|(_, id)| id)
             .collect();
         self.budget
@@ -148,10 +148,6 @@ impl Shard {
             partitions.len()
         );
     }
-}
-
-fn is_ours(worker: &WorkerState, index: usize) -> bool {
-    index % worker.shards as usize == worker.shard as usize
 }
 
 /// Before the first list, `resumed` is told whether an earlier process has left a checkpoint.
@@ -213,7 +209,7 @@ async fn await_first_event(
         for (_, id) in partitions
             .iter()
             .enumerate()
-            .filter(|(index, _)| !is_ours(worker, *index))
+            .filter(|(index, _)| !worker.takes(*index))
         {
             if hub.active_since.get().is_some()
                 || hub

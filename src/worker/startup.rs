@@ -16,7 +16,7 @@ use super::settings::capture_settings;
 use super::shard::Shard;
 use super::state::WorkerState;
 use super::webhook::Webhook;
-use super::{checks, clock, memory, units};
+use super::{checks, clock, units};
 use crate::capture::{
     CommittedFile, HubContext, MemoryBudget, ProcessContext, Source, Until, backoff,
 };
@@ -117,11 +117,7 @@ fn hub_context(
 async fn pass_checks(plan: &Plan, hub: &HubContext, worker: &WorkerState) -> anyhow::Result<()> {
     let mut pauses = backoff(rand::random());
     loop {
-        let (mut faults, memory) = tokio::join!(
-            checks::at_start(plan, hub),
-            memory::refusal(plan, hub, worker)
-        );
-        faults.extend(memory);
+        let faults = checks::at_start(plan, hub, worker).await;
         worker.lock().skew = clock::skew(&*hub.storage);
         worker.set_faults(faults.clone());
         if faults.is_empty() {
@@ -154,7 +150,7 @@ async fn keep_watching(
         if let Some(fault) = clock_fault {
             observer.log_once(&fault);
         }
-        if !has_warned_of_memory && let Some(fault) = memory::outgrown(plan, hub, worker) {
+        if !has_warned_of_memory && let Some(fault) = checks::outgrown(plan, hub, worker) {
             tracing::warn!("{fault}");
             has_warned_of_memory = true;
         }

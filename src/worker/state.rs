@@ -61,6 +61,11 @@ impl WorkerState {
         self.current.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Whether the partition at that place in the hub's list is this shard's.
+    pub(super) fn takes(&self, index: usize) -> bool {
+        index % self.shards as usize == self.shard as usize
+    }
+
     pub(super) fn now(&self) -> Timestamp {
         clock::corrected(Timestamp::now(), self.lock().skew)
     }

@@ -285,11 +285,15 @@ fn what_the_worker_says() -> (Rig, LinkProxy, Said) {
     rig.send(1);
     rig.catch_up();
     let ours = Said::through(&proxy);
-    let named = r#"Symbol("com.microsoft:receiver-name"): String("eventhub-capture run"#;
+    let links = Vec::from_iter(&ours.0["events properties"]);
+    let is_named = |text: &str, name| {
+        text.contains(&format!(
+            r#"Symbol("com.microsoft:receiver-name"): String("eventhub-capture {name}"#
+        ))
+    };
     assert!(
-        ours.0["events properties"]
-            .iter()
-            .all(|text| text.contains(named))
+        matches!(links[..], [check, run] if is_named(check, "check") && is_named(run, "run")),
+        "{links:?}"
     );
     (rig, proxy, ours)
 }

@@ -182,15 +182,18 @@ impl Scratch for ScratchBlob {
         }
         let right = Self::stage_with_crc(&blob, CRC_SAMPLE.1).await;
         let wrong = Self::stage_with_crc(&blob, !CRC_SAMPLE.1).await;
-        habits.extend(match (right, wrong) {
-            (Ok(()), Ok(())) => Some("a block's x-ms-content-crc64 is not checked".into()),
+        habits.push(match (right, wrong) {
+            (Ok(()), Ok(())) => "a block's x-ms-content-crc64 is not checked".into(),
             (Ok(()), Err(Failure::Http { status: 400, .. })) => {
-                Some("a block's x-ms-content-crc64 is checked, as CRC-64/NVME".into())
+                "a block's x-ms-content-crc64 is checked, as CRC-64/NVME".into()
             }
-            (Err(Failure::Http { status: 400, code }), _) => Some(format!(
+            (Err(Failure::Http { status: 400, code }), _) => format!(
                 "a block with its CRC-64/NVME as x-ms-content-crc64 is refused (400 {code})"
-            )),
-            _ => None,
+            ),
+            (Err(failure), _) | (_, Err(failure)) => format!(
+                "whether x-ms-content-crc64 is checked stays unknown: {}",
+                self.fault(&failure).message
+            ),
         });
         let tier = self.store.account.tier.get();
         habits.extend(tier.map(|tier| format!("a new blob is in the tier {tier}")));

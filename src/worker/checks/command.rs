@@ -87,7 +87,7 @@ async fn try_hub(plan: &Plan, missing: Option<Fault>) -> (Option<Vec<String>>, V
             let hub = Subject::Hub.passed(format!("event hub {name} answers; partitions: {count}"));
             let first = state.partitions.first().map_or("0", String::as_str);
             let link = match hub::try_link(plan, &source, first).await {
-                Ok(()) => Subject::Link
+                Ok(_) => Subject::Link
                     .passed(format!("consumer group {group} may read partition {first}")),
                 Err(fault) => Subject::Link.failed(fault),
             };

@@ -9,7 +9,8 @@ use crate::worker::plan::Plan;
 const READER: &str = "eventhub-capture check";
 
 /// Reads the partition's last event, if it has one, and says goodbye so that its place is free.
-pub(super) async fn try_link(plan: &Plan, hub: &dyn Source, partition: &str) -> Result<(), Fault> {
+/// Gives that event's size, or 0.
+pub(super) async fn try_link(plan: &Plan, hub: &dyn Source, partition: &str) -> Result<u64, Fault> {
     // Apart from capture's links, and from their cap on catching up.
     let reader = plan.source(1, READER)?;
     let read = Patience::SHORT.hub(async {
@@ -18,7 +19,7 @@ pub(super) async fn try_link(plan: &Plan, hub: &dyn Source, partition: &str) -> 
             // An event proves the link at once. Silence does only after a second.
             let from = ReadFrom::Sequence(state.first.max(state.end - 1));
             match reader.attach(partition, from).next().await {
-                Ok(_) => return Ok(()),
+                Ok(events) => return Ok(events.first().map_or(0, |event| event.size() as u64)),
                 Err(LinkEnd::Fault(fault)) => return Err(fault),
                 Err(LinkEnd::Retired) => {}
                 Err(LinkEnd::StartRefused) => return Err(start_refused(partition)),

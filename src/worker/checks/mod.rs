@@ -3,6 +3,7 @@
 mod command;
 mod finding;
 mod hub;
+mod memory;
 mod notification;
 mod patience;
 mod resource_manager;
@@ -12,4 +13,5 @@ mod storage;
 
 pub(crate) use command::{MissingSecrets, everything};
 pub(crate) use finding::{Finding, Outcome, Subject};
+pub(super) use memory::outgrown;
 pub(super) use start::at_start;

@@ -5,25 +5,30 @@ use rand::seq::IndexedRandom;
 use super::finding::{Finding, Outcome, Subject, tidy};
 use super::patience::Patience;
 use super::storage::Rights;
-use super::{hub, notification};
+use super::{hub, memory, notification};
 use crate::api::StartFrom;
-use crate::capture::{HubContext, Source};
+use crate::capture::HubContext;
 use crate::fault::{Fault, Reason};
 use crate::worker::plan::Plan;
+use crate::worker::state::WorkerState;
 
 /// What keeps the whole worker from capturing. The rest is logged once that is nothing.
-pub(in crate::worker) async fn at_start(plan: &Plan, hub: &HubContext) -> Vec<Fault> {
+pub(in crate::worker) async fn at_start(
+    plan: &Plan,
+    hub: &HubContext,
+    worker: &WorkerState,
+) -> Vec<Fault> {
     let probes = match plan.destination.probes(&plan.spec, &plan.identity) {
         Ok(probes) => probes,
         Err(fault) => return vec![fault],
     };
     let names = &hub.settings.names;
     let (reading, rights) = tokio::join!(
-        try_reading(plan, &*hub.source),
+        try_reading(plan, hub, worker),
         Rights::ask(&*hub.storage, &*probes, names, Patience::LONG)
     );
     let (partition, mut findings) = match reading {
-        Ok((partition, link)) => (Some(partition), Vec::from_iter(link)),
+        Ok((partition, findings)) => (Some(partition), findings),
         Err(fault) => (None, vec![Subject::Hub.failed(fault)]),
     };
     let is_takeover = (plan.spec.start.as_ref()).is_some_and(|it| it.from == StartFrom::Archive);
@@ -52,29 +57,44 @@ pub(in crate::worker) async fn at_start(plan: &Plan, hub: &HubContext) -> Vec<Fa
     faults
 }
 
-/// Gives the first partition, and what is wrong with a link.
-async fn try_reading(plan: &Plan, source: &dyn Source) -> Result<(String, Option<Finding>), Fault> {
-    let partitions = source.hub().await?.partitions;
+/// Gives the first partition, and what is wrong with a link or with the memory for its events.
+async fn try_reading(
+    plan: &Plan,
+    hub: &HubContext,
+    worker: &WorkerState,
+) -> Result<(String, Vec<Finding>), Fault> {
+    let partitions = hub.source.hub().await?.partitions;
+    let ours = partitions
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| worker.takes(*index));
+    let ours = Vec::from_iter(ours.map(|(_, id)| id.clone()));
     // At random, or workers that start together would take all of one partition's five places.
-    let tried = Vec::from_iter(partitions.sample(&mut rand::rng(), 2));
-    let mut finding = None;
+    let tried = Vec::from_iter(ours.sample(&mut rand::rng(), 2));
+    let mut link = Ok(0);
     for partition in tried {
-        finding = match hub::try_link(plan, source, partition).await {
-            Ok(()) => None,
-            Err(fault) if concerns_every_link(fault.reason) => Some(Subject::Link.failed(fault)),
-            Err(fault) => Some(Subject::Link.found(Outcome::Warning(fault))),
-        };
-        if !matches!(
-            &finding,
-            Some(Finding {
-                outcome: Outcome::Failed(_),
-                ..
-            })
-        ) {
+        link = hub::try_link(plan, &*hub.source, partition).await;
+        if !link
+            .as_ref()
+            .is_err_and(|it| concerns_every_link(it.reason))
+        {
             break;
         }
     }
-    Ok((partitions.into_iter().next().unwrap_or_default(), finding))
+    let refusal = memory::refusal(plan, hub, &ours, link.clone().unwrap_or(0)).await;
+    let of_link = link
+        .err()
+        .map(|fault| match concerns_every_link(fault.reason) {
+            true => Subject::Link.failed(fault),
+            false => Subject::Link.found(Outcome::Warning(fault)),
+        });
+    let findings = of_link
+        .into_iter()
+        .chain(refusal.map(|fault| Subject::Memory.failed(fault)));
+    Ok((
+        partitions.into_iter().next().unwrap_or_default(),
+        findings.collect(),
+    ))
 }
 
 /// Too many readers must not hold a worker back: one of them may be the worker that it replaces.

@@ -137,7 +137,10 @@ fn an_unknown_tier_fails_neither_a_look_up_nor_a_listing() {
     rig.send(3);
     rig.catch_up();
     let proxy = rig.proxy_storage();
-    proxy.inject(|_| Some(Fault::Rewrite(|reply| reply.replace("Hot", "P10"))));
+    proxy.inject(|request| {
+        let is_download = request.method == "GET" && request.target.contains(".avro");
+        (!is_download).then_some(Fault::Rewrite(|reply| reply.replace("Hot", "P10")))
+    });
 
     let checked = Checked::of(&rig.manifest);
     assert_says(

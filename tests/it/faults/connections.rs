@@ -143,5 +143,9 @@ fn a_stopping_worker_says_goodbye_on_every_connection() {
     worker.stop();
 
     wait_until("the goodbyes", || rig.hub.stats()["connections"] == 0);
-    assert_eq!(rig.hub.stats()["connectionsClosedByClient"], 2);
+    assert_eq!(
+        rig.hub.stats()["connectionsClosedByClient"],
+        3,
+        "management, the check's link and capture's"
+    );
 }

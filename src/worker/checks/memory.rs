@@ -1,0 +1,60 @@
+//! Whether the memory limit is enough for this shard's partitions, and for events of their size.
+
+use rand::seq::IndexedRandom;
+
+use super::hub::try_link;
+use crate::archive::Encoding;
+use crate::capture::{HubContext, MemoryBudget};
+use crate::fault::{Fault, Reason};
+use crate::worker::plan::Plan;
+use crate::worker::state::WorkerState;
+
+const FURTHER_SAMPLES: usize = 3;
+
+/// Judges by the smallest of a few newest events, so that one large event among small ones refuses
+/// nothing. Only if `first_sample` is too large are more read.
+pub(super) async fn refusal(
+    plan: &Plan,
+    hub: &HubContext,
+    ours: &[String],
+    first_sample: u64,
+) -> Option<Fault> {
+    let judge = |bytes| shortfall(plan.memory_limit, hub.settings.encoding, ours.len(), bytes);
+    let mut smallest = first_sample;
+    let sampled = Vec::from_iter(ours.sample(&mut rand::rng(), FURTHER_SAMPLES));
+    for partition in sampled {
+        judge(smallest)?;
+        smallest = smallest.min(try_link(plan, &*hub.source, partition).await.unwrap_or(0));
+    }
+    judge(smallest)
+}
+
+/// Events may grow after the start. Capture then goes on, as stopping would be worse.
+pub(in crate::worker) fn outgrown(
+    plan: &Plan,
+    hub: &HubContext,
+    worker: &WorkerState,
+) -> Option<Fault> {
+    let state = worker.lock();
+    let sizes = state
+        .partitions
+        .iter()
+        .map(|(_, it)| it.read().ingress.mean_event_bytes() as u64);
+    let partitions = state.partitions.len();
+    let mean = sizes.sum::<u64>().checked_div(partitions as u64)?;
+    shortfall(plan.memory_limit, hub.settings.encoding, partitions, mean)
+}
+
+fn shortfall(limit: u64, encoding: Encoding, partitions: usize, event_bytes: u64) -> Option<Fault> {
+    let least = MemoryBudget::least_limit(encoding, partitions, event_bytes);
+    let events = match event_bytes >> 10 {
+        0 => String::new(),
+        kib => format!(" with events of {kib} KiB"),
+    };
+    let message = format!(
+        "{} MiB of memory is too little for {partitions} partitions{events}. Raise spec.workers.resources.limits.memory, or --memory-limit, to at least {} MiB, or use more workers",
+        limit >> 20,
+        least.div_ceil(1 << 20)
+    );
+    (limit < least).then(|| Fault::new(Reason::MemoryLimitTooLow, message))
+}
