@@ -1,12 +1,13 @@
 """Measures the worker's peak resident memory while it drains a backlog into slow storage.
 
-Each case is one `run --until-caught-up` on 32 partitions, with the whole backlog in one window.
-Links beyond 32 are reattaches, and deliveries beyond the events were sent twice.
+Each case is one `run --until-caught-up`, with the whole backlog in one window. The check at its start
+takes one link and one event. Further links are reattaches, and further deliveries were sent twice.
 The exit status is 1 if a case exceeds its budget.
 """
 
 import argparse
 import multiprocessing
+import subprocess
 import sys
 import threading
 from dataclasses import dataclass
@@ -30,7 +31,13 @@ class Case:
     budget_mib: int
     partitions: int = PARTITIONS
     encoding: str = "Avro"
-    limit_mib: int = 512
+    limit_mib: int | None = 512
+    """With none, it is the least that the worker takes, and so is the budget."""
+
+
+def least(encoding: str, partitions: int, count: int, body_bytes: int) -> Case:
+    name = f"least-{encoding}-{partitions}-{'1MB' if body_bytes == MB else '1KiB'}"
+    return Case(name, [Events(count, body_bytes, partitions)], 0, partitions, encoding, None)
 
 
 # Even the smallest backlog is several times what a partition holds in flight.
@@ -42,7 +49,27 @@ CASES = [
     Case("one-20MB", [everywhere(5000, KIB), Events(1, 20 * MB, 1), everywhere(5000, KIB)], 512),
     # Links that were sized for small events meet large ones.
     Case("1KiB-then-1MB", [everywhere(3000, KIB), everywhere(30, MB)], 512),
+    Case("Parquet-128MiB", [Events(60_000, KIB, 4)], 128, 4, "Parquet", 128),
+    *(
+        least(encoding, partitions, count, body_bytes)
+        for encoding in ["Avro", "AvroDeflate", "Parquet", "JSONLines"]
+        for partitions, count, body_bytes in [
+            (1, 30_000, KIB),
+            (4, 30_000, KIB),
+            (32, 6000, KIB),
+            (256, 1200, KIB),
+            (4, 30, MB),
+            (32, 12, MB),
+        ]
+    ),
 ]
+
+
+def least_limit_mib(binary: str, text: str) -> int:
+    """As the worker's refusal names it."""
+    command = [binary, "run", "-f", "-", "--until-caught-up", "--memory-limit", "1"]
+    refusal = subprocess.run(command, input=text, capture_output=True, text=True, env={}).stderr
+    return int(refusal.split("to at least ")[1].split()[0])
 
 
 def measure(binary: str, case: Case) -> bool:
@@ -51,7 +78,8 @@ def measure(binary: str, case: Case) -> bool:
         threading.Thread(target=storage.serve_forever, daemon=True).start()
         hub.fill(case.backlog)
         text = manifest(hub, storage.connection_string, encoding=case.encoding)
-        limit = ["--memory-limit", str(case.limit_mib << 20)]
+        limit_mib = case.limit_mib or least_limit_mib(binary, text)
+        limit = ["--memory-limit", str(limit_mib << 20)]
         with worker(binary, text, "--until-caught-up", *limit) as process:
             usage = process.wait()
         peak, seconds = usage.peak_rss_mib, usage.seconds
@@ -60,12 +88,14 @@ def measure(binary: str, case: Case) -> bool:
 
     sent = sum(events.count * events.partitions for events in case.backlog)
     sent_bytes = sum(part.count * part.partitions * part.body_bytes for part in case.backlog)
-    if storage.archived_events != sent or storage.archive_bytes < sent_bytes:
+    is_short = case.encoding == "Avro" and storage.archive_bytes < sent_bytes
+    if storage.archived_events != sent or is_short:
         raise RuntimeError(f"{case.name}: {storage.archived_events} of {sent} events were archived")
     cells = [case.name, f"{sent:,}", f"{sent_bytes / 1e9:.2f} GB", f"{seconds:.0f} s"]
     cells += [f"{egress.links:,}", f"{egress.delivered:,}"]
-    print("|", " | ".join([*cells, f"{peak:.0f} MiB", f"{case.budget_mib} MiB"]), "|", flush=True)
-    return peak <= case.budget_mib
+    budget_mib = case.budget_mib or limit_mib
+    print("|", " | ".join([*cells, f"{peak:.0f} MiB", f"{budget_mib} MiB"]), "|", flush=True)
+    return peak <= budget_mib
 
 
 def main() -> None:
@@ -78,9 +108,9 @@ def main() -> None:
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
     chosen = [case for case in CASES if not args.case or case.name in args.case]
     sys.stdout.flush()
-    # Two at a time, as they mostly wait. Each gets a fresh process because a child's peak RSS
+    # Four at a time, as they mostly wait. Each gets a fresh process because a child's peak RSS
     # starts from that of the process that spawned it.
-    with multiprocessing.Pool(2, maxtasksperchild=1) as pool:
+    with multiprocessing.Pool(4, maxtasksperchild=1) as pool:
         fits = pool.map(partial(measure, args.binary), chosen, chunksize=1)
     over = [case.name for case, fit in zip(chosen, fits, strict=True) if not fit]
     if over:

@@ -182,18 +182,15 @@ impl Scratch for ScratchBlob {
         }
         let right = Self::stage_with_crc(&blob, CRC_SAMPLE.1).await;
         let wrong = Self::stage_with_crc(&blob, !CRC_SAMPLE.1).await;
-        habits.push(match (right, wrong) {
-            (Ok(()), Ok(())) => "a block's x-ms-content-crc64 is not checked".into(),
+        habits.extend(match (right, wrong) {
+            (Ok(()), Ok(())) => Some("a block's x-ms-content-crc64 is not checked".into()),
             (Ok(()), Err(Failure::Http { status: 400, .. })) => {
-                "a block's x-ms-content-crc64 is checked, as CRC-64/NVME".into()
+                Some("a block's x-ms-content-crc64 is checked, as CRC-64/NVME".into())
             }
-            (Err(Failure::Http { status: 400, code }), _) => format!(
-                "a block with its CRC-64/NVME as x-ms-content-crc64 is refused (400 {code})"
-            ),
-            (Err(failure), _) | (_, Err(failure)) => format!(
-                "whether x-ms-content-crc64 is checked stays unknown: {}",
-                self.fault(&failure).message
-            ),
+            (Err(Failure::Http { status, code }), _) => Some(format!(
+                "a block with its CRC-64/NVME as x-ms-content-crc64 is answered with {status} {code}"
+            )),
+            _ => None,
         });
         let tier = self.store.account.tier.get();
         habits.extend(tier.map(|tier| format!("a new blob is in the tier {tier}")));

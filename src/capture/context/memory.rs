@@ -22,10 +22,19 @@ impl MemoryBudget {
         Self { block_bytes }
     }
 
-    /// Below this, what does not shrink with the limit no longer fits beside what does.
+    /// The limit below which a backlog into slow storage would break it, since the program, the
+    /// connections and the events in hand don't shrink with it. Fitted to `make bench-memory`.
     pub fn least_limit(encoding: Encoding, partitions: usize, event_bytes: u64) -> u64 {
-        let _ = encoding;
-        2 * ((16 << 20) + partitions as u64 * (4 * event_bytes))
+        // The first partitions cost more: they bring connections, threads, or the largest row groups.
+        let (first, kib_for_first, copies_of_event) = match encoding {
+            Encoding::Avro | Encoding::JsonLines => (32, 920, 3.5),
+            Encoding::AvroDeflate => (32, 1760, 4.5),
+            Encoding::Parquet => (4, 19 << 10, 4.0),
+        };
+        let partitions = partitions as u64;
+        let kib = (36 << 10) + kib_for_first * partitions.min(first) + 360 * partitions;
+        let events = 16 + (copies_of_event * partitions as f64) as u64;
+        (kib << 10) + events.saturating_mul(event_bytes)
     }
 
     /// For events that the hub has sent ahead. All partitions draw on this together.
@@ -39,6 +48,19 @@ mod tests {
     use super::*;
 
     const LIMIT: u64 = 512 << 20;
+
+    #[test]
+    fn the_default_limit_serves_the_largest_events_of_a_shared_tier_and_the_most_partitions() {
+        for encoding in [
+            Encoding::Avro,
+            Encoding::AvroDeflate,
+            Encoding::Parquet,
+            Encoding::JsonLines,
+        ] {
+            assert!(MemoryBudget::least_limit(encoding, 32, 1 << 20) <= LIMIT);
+            assert!(MemoryBudget::least_limit(encoding, 1024, 1 << 10) <= LIMIT);
+        }
+    }
 
     #[test]
     fn blocks_are_4_mib_where_the_share_allows_and_all_shares_fit() {

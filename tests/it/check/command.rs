@@ -33,7 +33,7 @@ fn a_sound_manifest_passes_and_nothing_is_left_or_announced() {
     let learnt = [
         "a file does not show",
         "409 BlobAlreadyExists",
-        "crc64 is not checked",
+        "crc64 is answered with 500 FeatureNotSupported",
         "tier Hot",
     ];
     assert_says(&checked.said("round-trip"), &learnt);

@@ -57,11 +57,21 @@ fn a_container_takes_empty_files_and_a_change_of_encoding() {
 
 #[test]
 fn a_parquet_file_ends_before_its_footer_outgrows_the_memory() {
-    let sandbox = Sandbox::start(&["--partitions", "1"]);
-    let backlog = json!({"count": 100, "bodyBytes": 10_000, "startTimeMs": START_MS, "endTimeMs": START_MS + 50_000});
+    // So many that each gets the smallest share.
+    let sandbox = Sandbox::start(&["--partitions", "256"]);
+    let backlog = json!({"partitions": [0], "count": 100, "bodyBytes": 10_000, "startTimeMs": START_MS, "endTimeMs": START_MS + 50_000});
     sandbox.post(&format!("/hubs/{HUB}/backlog"), backlog);
-    let capture = Capture::new(manifest(&sandbox).with("encoding", "Parquet"));
-    let flags = ["--until", &time(60), "--memory-limit", "1"];
+    let capture = Capture::new(
+        manifest(&sandbox)
+            .with("encoding", "Parquet")
+            .with("skipEmptyArchives", true),
+    );
+    let flags = [
+        "--until",
+        &time(60),
+        "--memory-limit",
+        &(230 << 20).to_string(),
+    ];
     capture.run(&[&flags[..], &["--directory", &capture.path("")]].concat());
     let report = command(&["verify", &capture.path("archive")])
         .succeeds()

@@ -16,11 +16,11 @@ fn catch_up(rig: &Rig, mebibytes: u64) -> Worker {
 fn a_limit_is_refused_for_large_events_only_and_the_least_that_would_do_is_named() {
     let rig = Rig::new(32);
     rig.send(2);
-    catch_up(&rig, 64).succeeds();
+    catch_up(&rig, 96).succeeds();
     let files = rig.container.names();
 
     rig.backlog(1, 1_000_000, now_ms()..now_ms() + 1);
-    let error = catch_up(&rig, 64).fails();
+    let error = catch_up(&rig, 96).fails();
     assert!(error.starts_with("error: MemoryLimitTooLow: "), "{error}");
     assert_eq!(rig.container.names(), files);
 

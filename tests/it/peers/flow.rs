@@ -9,7 +9,9 @@ use crate::support::storage_proxy::{Moment, Step, StorageProxy};
 use crate::support::worker::Worker;
 
 const FRAME_BYTES: usize = 64 << 10;
-const LITTLE_MEMORY: u64 = 16 << 20;
+const LITTLE_MEMORY: u64 = 42 << 20;
+/// More than its blocks and its budget for reading ahead.
+const ROOM: u64 = 16 << 20;
 
 fn worker_with_little_memory(manifest: &Manifest) -> Worker {
     let limit = LITTLE_MEMORY.to_string();
@@ -96,7 +98,7 @@ fn bytes_sent_while_storage_holds_up(backlog: &[Value]) -> u64 {
 fn the_hub_is_granted_no_more_than_the_worker_has_room_for() {
     let sent = bytes_sent_while_storage_holds_up(&events(100, 250_000));
 
-    assert!(sent < LITTLE_MEMORY, "the hub could send {sent} bytes");
+    assert!(sent < ROOM, "the hub could send {sent} bytes");
 }
 
 /// The window that the small events earned lets the large ones out, so the socket has to pause.
@@ -106,10 +108,7 @@ fn heartbeats_go_on_and_the_link_stays_while_the_socket_is_paused() {
 
     let sent = bytes_sent_while_storage_holds_up(&backlog);
 
-    assert!(
-        sent > LITTLE_MEMORY,
-        "{sent} bytes may have needed no pause"
-    );
+    assert!(sent > ROOM, "{sent} bytes may have needed no pause");
 }
 
 #[test]
