@@ -1,6 +1,6 @@
 //! Takes a resource and its Secrets from the cluster, with the user's own kubeconfig and rights.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
@@ -84,9 +84,9 @@ impl Cluster {
         ];
         let mut secrets = BTreeMap::new();
         for reference in references.into_iter().flatten() {
-            if !secrets.contains_key(&reference.name) {
-                let secret = self.secret(&reference.name).await;
-                secrets.insert(reference.name, secret);
+            if let Entry::Vacant(place) = secrets.entry(reference.name) {
+                let secret = self.secret(place.key()).await;
+                place.insert(secret);
             }
         }
         Ok(Manifest {
