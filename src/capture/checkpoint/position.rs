@@ -12,6 +12,9 @@ use crate::capture::window::{Window, second_after};
 pub(crate) struct Position {
     /// Every event before this one is archived, reported lost, or from before the start.
     pub next_sequence: i64,
+    /// Where the archive of this hub began, which tells `verify` whether its oldest files are there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_sequence: Option<i64>,
     /// The offset of the event before that one, if we saw it.
     pub offset: Option<String>,
     /// The start time, until an event has reached it.
@@ -44,6 +47,7 @@ impl Position {
         });
         Self {
             next_sequence,
+            first_sequence: Some(next_sequence),
             not_before,
             beginning,
             ..Self::default()
@@ -54,6 +58,7 @@ impl Position {
     pub fn in_new_hub(&self) -> Self {
         Self {
             next_sequence: 0,
+            first_sequence: Some(0),
             offset: None,
             not_before: None,
             in_gap: true,
@@ -90,6 +95,9 @@ impl Position {
             }
             self.next_sequence = sequence;
             self.offset = None;
+            if self.not_before.is_some() {
+                self.first_sequence = Some(sequence);
+            }
         }
     }
 
