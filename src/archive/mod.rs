@@ -25,6 +25,7 @@ pub(crate) use metadata::{FileDescription, Stated};
 pub(crate) use naming::NameFormat;
 pub(crate) use partition_state::PartitionState;
 pub(crate) use read::{
-    ArchivedFile, FileReader, Files, Found, Listing, LocalFiles, Order, ReadError, Scan,
+    ArchivedFile, Catalogue, Contents, FileReader, Found, Listing, LocalFiles, Order, ReadError,
+    Scan,
 };
 pub(crate) use time_range::TimeRange;

@@ -3,18 +3,23 @@
 use std::ops::RangeInclusive;
 
 use jiff::{SignedDuration, Timestamp};
+use serde::Serialize;
 
 /// No file's name is further than this from its events, late ones aside.
 const LONGEST_WINDOW: SignedDuration = SignedDuration::from_hours(1);
 
 /// Enqueued times, from `from` up to and not including `to`.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub(crate) struct TimeRange {
     pub from: Option<Timestamp>,
     pub to: Option<Timestamp>,
 }
 
 impl TimeRange {
+    pub fn is_bounded(self) -> bool {
+        self.from.or(self.to).is_some()
+    }
+
     pub fn holds(self, time: Timestamp) -> bool {
         self.from.is_none_or(|from| from <= time) && !self.is_over_at(time)
     }

@@ -16,8 +16,12 @@ pub(crate) enum Kind {
     Restart,
     MissingWindow,
     Damaged,
+    /// Of a schema or codec that is not Capture's.
+    Foreign,
     Stray,
     Unarchived,
+    /// Nothing speaks for a partition over a time that others have files for.
+    Uncovered,
 }
 
 /// Public: `verify` prints these names.
@@ -31,8 +35,10 @@ impl From<Kind> for &str {
             Kind::Restart => "Restart",
             Kind::MissingWindow => "MissingWindow",
             Kind::Damaged => "Damaged",
+            Kind::Foreign => "Foreign",
             Kind::Stray => "Stray",
             Kind::Unarchived => "Unarchived",
+            Kind::Uncovered => "Uncovered",
         }
     }
 }

@@ -72,11 +72,53 @@ impl Numbers {
         findings
     }
 
+    /// Adds the last number of a file that comes before all the others.
+    pub fn add_earlier(&mut self, number: i64, file: &str) -> Vec<Finding> {
+        if self.first().is_none_or(|(first, _)| first <= number) {
+            return self.add(number, number, file);
+        }
+        self.runs.insert(number, (number, file.into()));
+        Vec::new()
+    }
+
     /// What is absent between the first number and the last.
-    pub fn holes(&self) -> impl Iterator<Item = (i64, i64, &str)> {
+    pub fn holes(&self) -> impl Iterator<Item = Hole<'_>> {
         let pairs = self.runs.values().zip(self.runs.iter().skip(1));
-        let holes = pairs.map(|((end, _), (start, (_, file)))| (end + 1, start - 1, &**file));
-        holes.filter(|(first, last, _)| first <= last)
+        pairs.filter_map(|((end, _), (start, (_, file)))| Hole::before(end + 1, *start, Some(file)))
+    }
+
+    /// The holes, and what is absent from `origin` on and up to `end`, where those are known.
+    pub fn absent(&self, origin: Option<i64>, end: Option<i64>) -> Vec<Hole<'_>> {
+        let lead = origin.and_then(|origin| match self.first() {
+            Some((first, file)) => Hole::before(origin, first, Some(file)),
+            None => Hole::before(origin, end?, None),
+        });
+        let tail = self.top.as_ref().and_then(|(last, file)| {
+            Some(Hole {
+                is_after_file: true,
+                ..Hole::before(last.checked_add(1)?, end?, Some(file))?
+            })
+        });
+        lead.into_iter().chain(self.holes()).chain(tail).collect()
+    }
+}
+
+/// Numbers that are absent, and the file beside them.
+pub(super) struct Hole<'a> {
+    pub first: i64,
+    pub last: i64,
+    pub file: Option<&'a str>,
+    pub is_after_file: bool,
+}
+
+impl<'a> Hole<'a> {
+    fn before(first: i64, end: i64, file: Option<&'a str>) -> Option<Self> {
+        (first < end).then(|| Self {
+            first,
+            last: end - 1,
+            file,
+            is_after_file: false,
+        })
     }
 }
 

@@ -5,7 +5,6 @@ use jiff::{SignedDuration, Timestamp};
 use super::Kind::*;
 use super::*;
 use crate::archive::loss::{Cause, Loss};
-use crate::archive::partition_state::PartitionState;
 use crate::archive::{Event, TimeRange};
 use crate::storage::Entry;
 
@@ -69,16 +68,28 @@ fn window(file: &str) -> Found {
 }
 
 const WINDOWS: Rules = Rules {
+    span: TimeRange {
+        from: None,
+        to: None,
+    },
     compacted: false,
     interval: Some(SignedDuration::from_secs(60)),
 };
+
+fn within(from: Option<i64>, to: Option<i64>) -> Rules {
+    let [from, to] = [from, to].map(|second| second.map(at));
+    Rules {
+        span: TimeRange { from, to },
+        ..WINDOWS
+    }
+}
 
 fn loss(first_sequence: i64, last_sequence: Option<i64>) -> Loss {
     Loss {
         first_sequence,
         last_sequence,
         cause: Cause::Expired,
-        detected_time: at(0),
+        detected_time: at(600),
         hub_created_time: at(0),
     }
 }
@@ -142,7 +153,7 @@ fn copies_and_swaps_are_told_apart_and_leave_no_gap() {
 
 #[test]
 fn a_recorded_loss_explains_only_its_own_part_of_a_gap() {
-    let mut evidence = Evidence {
+    let evidence = Evidence {
         losses: vec![loss(0, Some(1)), loss(5, Some(6))],
         ..Evidence::default()
     };
@@ -151,11 +162,8 @@ fn a_recorded_loss_explains_only_its_own_part_of_a_gap() {
     let (early, inner) = (range(DataLoss, 0, 1, ""), range(DataLoss, 5, 6, "600"));
     let expected = [before.clone(), after.clone(), early, inner.clone()];
     assert_eq!(audit(WINDOWS, &evidence, &files), expected);
-    evidence.span = TimeRange {
-        from: Some(at(0)),
-        to: None,
-    };
-    assert_eq!(audit(WINDOWS, &evidence, &files), [before, after, inner]);
+    let later = within(Some(1), None);
+    assert_eq!(audit(later, &evidence, &files), [before, after, inner]);
 }
 
 #[test]
@@ -181,14 +189,12 @@ fn the_checkpoint_and_the_hub_show_what_is_absent_at_the_end() {
             name_time: Some(at(name_time)),
             ..CheckpointSummary::default()
         }),
-        hub: Some((
-            at(0),
-            PartitionState {
-                first: 0,
-                end,
-                last_time: None,
-            },
-        )),
+        hub: Some(HubView {
+            created: at(0),
+            asked: at(600),
+            oldest: 0,
+            in_span: 0..end,
+        }),
         ..Evidence::default()
     };
     let check = |evidence| audit(WINDOWS, &evidence, &[file(0, 0..4)]);
@@ -206,7 +212,7 @@ fn gaps_weigh_on_an_audit_unless_the_hub_is_compacted() {
     for (compacted, burden) in [(false, 50), (true, 0)] {
         let mut audit = Audit::new(Rules {
             compacted,
-            interval: None,
+            ..Rules::default()
         });
         for sequence in (0..100).step_by(2) {
             audit.open_file(&Entry::default(), Some(at(sequence)));
@@ -224,10 +230,6 @@ fn gaps_weigh_on_an_audit_unless_the_hub_is_compacted() {
 fn files_that_are_absent_at_the_end_of_a_span_are_found() {
     let up_to = |to, name_time, files: &[Written]| {
         let evidence = Evidence {
-            span: TimeRange {
-                from: None,
-                to: Some(at(to)),
-            },
             checkpoint: Some(CheckpointSummary {
                 hub_created: at(0),
                 next_sequence: 6,
@@ -236,15 +238,45 @@ fn files_that_are_absent_at_the_end_of_a_span_are_found() {
             }),
             ..Evidence::default()
         };
-        audit(WINDOWS, &evidence, files)
+        audit(within(None, Some(to)), &evidence, files)
     };
     let first = || file(0, 0..4);
     assert_eq!(up_to(120, 60, &[first()]), [range(Gap, 4, 5, "0")]);
     assert_eq!(up_to(120, 180, &[first()]), [range(Gap, 4, 5, "0")]);
-    assert_eq!(up_to(120, 86_400, &[first()]), window("0"));
+    assert_eq!(up_to(120, 86_400, &[first()]), [range(Gap, 4, 5, "0")]);
+    assert_eq!(up_to(120, 86_400, &[file(0, 0..6)]), window("0"));
     assert_eq!(up_to(120, 60, &[]), window(""));
-    assert_eq!(up_to(60, 86_400, &[first()]), []);
+    // Its window may have had a further file.
+    assert_eq!(up_to(60, 86_400, &[first()]), [range(Gap, 4, 5, "0")]);
     assert_eq!(up_to(60, 180, &[first(), file(60, 4..5)]), []);
+}
+
+#[test]
+fn a_late_event_does_not_move_a_gap_out_of_the_span() {
+    let files = [file(60, 0..2), Written(120, 4..5, 10), file(180, 5..6)];
+    assert_eq!(
+        audit(within(Some(60), Some(180)), &Evidence::default(), &files),
+        [range(Gap, 2, 3, "120")]
+    );
+}
+
+#[test]
+fn a_recreation_counts_only_in_a_span_that_it_may_be_of() {
+    let files = [
+        file(0, 0..2),
+        file(60, 2..4),
+        file(600, 0..2),
+        file(660, 2..3),
+    ];
+    let recorded = Evidence {
+        losses: vec![loss(4, None)],
+        ..Evidence::default()
+    };
+    for evidence in [Evidence::default(), recorded] {
+        let count = |from, to| audit(within(from, to), &evidence, &files).len();
+        assert_eq!(count(Some(120), Some(180)), 1);
+        assert_eq!([count(None, Some(60)), count(Some(601), None)], [0, 0]);
+    }
 }
 
 #[test]

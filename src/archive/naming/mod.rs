@@ -4,4 +4,4 @@ mod format;
 mod pattern;
 
 pub(crate) use format::NameFormat;
-pub(super) use pattern::{Pattern, Stamp, stamp};
+pub(super) use pattern::{ParsedName, Pattern, Stamp, stamp};

@@ -14,6 +14,9 @@ pub(crate) enum ReadError {
     #[error("{} is damaged: {how}. Restore it, or move it out of the archive", name.escape_debug())]
     Damaged { name: String, how: String },
 
+    #[error("{} is not a Capture file: {how}. If another program wrote it, move it out of the archive", name.escape_debug())]
+    Foreign { name: String, how: String },
+
     #[error(transparent)]
     Storage(Fault),
 }
@@ -39,11 +42,25 @@ impl FileReader {
 
     /// `None` once the whole file has proved sound. Not to be called after an error or a cancellation.
     pub async fn next(&mut self) -> Result<Option<Event>, ReadError> {
-        self.decode().await.map_err(|failure| match failure {
+        let failure = match self.decode().await {
+            Ok(event) => return Ok(event),
+            // A changed byte can make our own schema look like another.
+            Err(foreign @ DecodeError::Foreign(_)) => {
+                self.input.finish().await.err().unwrap_or(foreign)
+            }
+            Err(failure) => failure,
+        };
+        let name = self.input.entry.name.clone();
+        let shown = |how: String| how.replace(char::is_control, " ");
+        Err(match failure {
             DecodeError::Storage(error) => ReadError::Storage(error),
             DecodeError::Damaged(how) => ReadError::Damaged {
-                name: self.input.entry.name.clone(),
-                how: how.replace(char::is_control, " "),
+                name,
+                how: shown(how),
+            },
+            DecodeError::Foreign(how) => ReadError::Foreign {
+                name,
+                how: shown(how),
             },
         })
     }

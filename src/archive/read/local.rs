@@ -14,6 +14,8 @@ use crate::storage::Entry;
 /// Entries are named by their absolute paths.
 #[derive(Default)]
 pub(crate) struct LocalFiles {
+    /// `NAMESPACE/HUB`, as their names have it.
+    pub hub: Option<String>,
     /// From the oldest on.
     pub archived: Vec<ArchivedFile>,
     /// Those whose paths don't end as the format's names do.
@@ -67,11 +69,12 @@ impl LocalFiles {
                 }
             }
         }
-        if let [one, other, ..] = Vec::from_iter(hubs).as_slice() {
+        if let [one, other, ..] = Vec::from_iter(&hubs).as_slice() {
             bail!(
                 "the files are of several hubs, such as {one:?} and {other:?}. Give one hub's folder"
             );
         }
+        found.hub = hubs.pop_first();
         found.archived.sort_by_key(|file| file.time);
         Ok(found)
     }

@@ -5,17 +5,11 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::{ArchivedFile, FileReader, Listing, ReadError};
+use super::{ArchivedFile, FileReader, Files, ReadError};
 use crate::archive::event::Event;
 use crate::archive::time_range::TimeRange;
 use crate::fault::Fault;
 use crate::storage::{ArchiveReader, Entry};
-
-/// Files from the oldest on, within [`TimeRange::name_times`].
-pub(crate) enum Files {
-    Listed(Box<Listing>),
-    Known(std::vec::IntoIter<ArchivedFile>),
-}
 
 pub(crate) enum Found {
     Archived(ArchivedFile),
@@ -30,12 +24,19 @@ impl Found {
             Self::Loose(entry) => entry,
         }
     }
+
+    pub fn partition(&self) -> Option<&str> {
+        match self {
+            Self::Archived(file) => Some(&file.partition),
+            Self::Loose(_) => None,
+        }
+    }
 }
 
 pub(crate) struct Scan {
     archive: Arc<dyn ArchiveReader>,
     span: TimeRange,
-    /// No two have a partition in common.
+    /// Each from the oldest on, within [`TimeRange::name_times`]. No two have a partition in common.
     sources: VecDeque<Files>,
     loose: VecDeque<Entry>,
     /// Of the files named before the span, only each partition's last can reach into it.
@@ -122,8 +123,7 @@ impl Scan {
                 continue;
             }
             let file = match self.sources.front_mut() {
-                Some(Files::Listed(listing)) => listing.next().await?,
-                Some(Files::Known(files)) => files.next(),
+                Some(files) => files.next().await?,
                 None => return Ok(None),
             };
             let first_second = self.span.from.map(Timestamp::as_second);

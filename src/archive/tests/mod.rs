@@ -1,5 +1,6 @@
 mod listing;
 mod reading;
+mod spans;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;

@@ -106,6 +106,49 @@ fn a_checksum_is_compared_even_where_no_decoder_reads() {
 }
 
 #[test]
+fn another_programs_file_is_named_by_its_schema_unless_a_checksum_shows_damage() {
+    let foreign = |name: &str, file: &[u8]| match decode(name, file) {
+        Err(ReadError::Foreign { how, .. }) => how,
+        other => panic!("{other:?}"),
+    };
+    let avro = |schema: &str| {
+        let length = [schema.len() as u8 * 2];
+        [
+            b"Obj\x01\x02\x16avro.schema",
+            &length[..],
+            schema.as_bytes(),
+            &[0; 17],
+        ]
+        .concat()
+    };
+    assert_eq!(
+        foreign(
+            "f.avro",
+            &avro(r#"{"name":"a.B","fields":[{"name":"\u001bc"}]}"#)
+        ),
+        "its Avro schema a.B ( c) is not Capture's"
+    );
+    assert_eq!(
+        foreign("f.avro", &avro(r#""long""#)),
+        r#"its Avro schema "long" is not Capture's"#
+    );
+    assert_eq!(damage("f.avro", &avro("{")), "its schema is not JSON");
+    assert!(foreign("f.jsonl", br#"{"b":1,"a":[]}"#).contains("(a, b)"));
+    damage("f.jsonl", br#"{"SequenceNumber":1}"#);
+
+    let ours = encode(Encoding::Avro, 1 << 20, &[event(0, 4_300_000)]);
+    let mut changed = ours.clone();
+    changed[17..21].copy_from_slice(b"zstd");
+    assert!(foreign("f.avro", &changed).contains("codec is zstd"));
+    let stated = Entry {
+        md5: Some(fast_md5::digest(&ours)),
+        ..Entry::default()
+    };
+    let checked = decode_checked("f.avro", &changed, stated);
+    assert!(matches!(checked, Err(ReadError::Damaged { .. })));
+}
+
+#[test]
 fn every_cut_inside_a_block_is_damage() {
     for encoding in ENCODINGS {
         let file = encode(encoding, 1 << 20, &[event(0, 20)]);

@@ -16,6 +16,8 @@ pub(crate) async fn read_summary(
     let pending = checkpoint.pending.into_iter().flat_map(|file| file.losses);
     Ok(Some(CheckpointSummary {
         hub_created: checkpoint.hub_created_time,
+        first_sequence: checkpoint.position.first_sequence,
+        newest_time: checkpoint.position.newest_time,
         next_sequence: checkpoint.position.next_sequence,
         name_time: checkpoint.position.name_time,
         closed_time: checkpoint.position.closed_time,

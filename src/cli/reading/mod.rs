@@ -1,25 +1,29 @@
 //! What `cat`, `verify` and `replay` share: which archive, and which part of it.
 
+mod checkpoints;
 mod retry;
+mod selection;
 mod spinner;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use self::checkpoints::Checkpoints;
 use super::identity;
 use super::manifest::{self, Manifest};
 use crate::api;
-use crate::archive::{Files, Listing, LocalFiles, Order, Scan, TimeRange};
+use crate::archive::{Catalogue, Contents, LocalFiles, Order, Scan, TimeRange};
 use crate::azure::{EventHub, Identity};
 use crate::capture::Until;
 use crate::fault::Fault;
-use crate::storage::{Folder, Storage};
+use crate::storage::{Entry, Folder, Storage};
 use crate::worker::{Destination, Plan, capture_settings};
 
 use anyhow::ensure;
 use jiff::Timestamp;
 
 pub(super) use self::retry::with_retries;
+pub(super) use selection::Selection;
 pub(super) use spinner::Spinner;
 
 #[derive(clap::Args)]
@@ -57,12 +61,20 @@ fn time(text: &str) -> Result<Timestamp, &'static str> {
 }
 
 pub(super) struct Archive {
-    pub scan: Scan,
+    /// `NAMESPACE/HUB`, unless no file's name tells it.
+    pub hub: Option<String>,
+    pub catalogue: Catalogue,
+    /// Files whose names tell neither partition nor time.
+    loose: Vec<Entry>,
     pub span: TimeRange,
     /// Empty for all.
     pub partitions: Vec<String>,
     /// Present with `-f`.
     pub capture: Option<DescribedCapture>,
+    /// Present without it.
+    pub paths: Vec<PathBuf>,
+    /// From before any file was listed.
+    pub checkpoints: Checkpoints,
     /// Whether a folder holds files that don't follow the name format.
     pub has_strays: bool,
     /// One of them, if it lies among files that do.
@@ -95,8 +107,8 @@ impl DescribedCapture {
 }
 
 impl Args {
-    /// Storage is not asked anything yet.
-    pub fn open(self, identity: &identity::Args) -> anyhow::Result<Archive> {
+    /// Reads the checkpoints, and lists nothing in storage yet.
+    pub async fn open(self, identity: &identity::Args) -> anyhow::Result<Archive> {
         let (from, to) = (self.from, self.to);
         let is_forward = from.zip(to).is_none_or(|(from, to)| from < to);
         ensure!(is_forward, "--from is not before --to. Correct one of them");
@@ -115,19 +127,19 @@ impl Args {
                     destination,
                     identity: identity.identity(),
                 };
-                Archive::of_capture(capture, TimeRange { from, to }, partitions)
+                Archive::of_capture(capture, TimeRange { from, to }, partitions).await
             }
             paths => {
                 let format = self.name_format.unwrap_or_else(api::default_name_format);
                 let files = LocalFiles::find(paths, &format)?;
-                Archive::of_files(files, TimeRange { from, to }, partitions)
+                Archive::of_files(files, self.paths, TimeRange { from, to }, partitions)
             }
         }
     }
 }
 
 impl Archive {
-    fn of_capture(
+    async fn of_capture(
         capture: DescribedCapture,
         span: TimeRange,
         partitions: Vec<String>,
@@ -141,23 +153,26 @@ impl Archive {
                 "there is no folder {path}. Give --directory as it was given to run"
             );
         }
-        let reader = Arc::new(retry::Retrying(capture.storage()?));
-        let names = capture_settings(spec, Until::Stopped)?.names;
-        let list = |partition| {
-            let times = span.name_times();
-            let listing =
-                Listing::new(reader.clone(), &names, partition, times, Order::OldestFirst);
-            Files::Listed(listing.into())
-        };
-        let sources = match &partitions[..] {
-            [] => vec![list(None)],
-            ids => ids.iter().map(|id| list(Some(id))).collect(),
-        };
+        let (storage, names) = (
+            capture.storage()?,
+            capture_settings(spec, Until::Stopped)?.names,
+        );
+        let checkpoints = Checkpoints::read(&*storage, &partitions).await;
         Ok(Self {
-            scan: Scan::new(reader, span, sources, Vec::new()),
+            hub: Some(format!(
+                "{}/{}",
+                spec.source.namespace, spec.source.event_hub
+            )),
+            catalogue: Catalogue {
+                reader: Arc::new(retry::Retrying(storage)),
+                contents: Contents::Named(checkpoints.name_formats(&names)),
+            },
+            loose: Vec::new(),
             span,
             partitions,
             capture: Some(capture),
+            paths: Vec::new(),
+            checkpoints,
             has_strays: false,
             stray: None,
         })
@@ -165,6 +180,7 @@ impl Archive {
 
     fn of_files(
         mut files: LocalFiles,
+        paths: Vec<PathBuf>,
         span: TimeRange,
         partitions: Vec<String>,
     ) -> anyhow::Result<Self> {
@@ -177,19 +193,44 @@ impl Archive {
         }
         let has_strays = files.stray.is_some();
         let stray = files.stray.filter(|_| !files.archived.is_empty());
-        files.archived.retain(|file| {
-            span.name_times().contains(&file.time)
-                && (partitions.is_empty() || partitions.contains(&file.partition))
-        });
-        let sources = vec![Files::Known(files.archived.into_iter())];
+        (files.archived)
+            .retain(|file| partitions.is_empty() || partitions.contains(&file.partition));
         Ok(Self {
-            scan: Scan::new(Arc::new(Folder("/".into())), span, sources, files.loose),
+            hub: files.hub,
+            catalogue: Catalogue {
+                reader: Arc::new(Folder("/".into())),
+                contents: Contents::Known(files.archived),
+            },
+            loose: files.loose,
             span,
             partitions,
             capture: None,
+            paths,
+            checkpoints: Checkpoints::default(),
             has_strays,
             stray,
         })
+    }
+
+    pub fn scan(&self) -> Scan {
+        let files = |partition| {
+            let times = self.span.name_times();
+            self.catalogue.files(partition, times, Order::OldestFirst)
+        };
+        let sources = match &self.partitions[..] {
+            ids @ [_, ..] if self.capture.is_some() => {
+                ids.iter().map(|id| files(Some(id))).collect()
+            }
+            _ => vec![files(None)],
+        };
+        let reader = self.catalogue.reader.clone();
+        Scan::new(reader, self.span, sources, self.loose.clone())
+    }
+
+    pub fn warn_of_unknown_history(&self) {
+        if self.capture.is_some() {
+            self.checkpoints.warn_of_unknown_history();
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! `replay`: sends an archive's events to a hub.
 
+mod mark;
 mod place;
 mod target;
 
@@ -12,11 +13,12 @@ use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
+use self::mark::mark;
 use self::place::Place;
-use super::reading::{NO_FILES, Spinner, with_retries};
+use super::reading::{NO_FILES, Selection, Spinner, with_retries};
 use super::runtime::on_one_thread;
 use super::{identity, reading, signals};
-use crate::archive::{Event, Found, ReadError, Scan};
+use crate::archive::{Event, ReadError, Scan};
 use crate::azure::{Sender, Sent};
 
 /// What is read ahead of sending. The hub's own limit cuts batches shorter where it must.
@@ -32,6 +34,11 @@ const INTERRUPTED: &str = "replay was interrupted";
 pub(super) struct Args {
     #[command(flatten)]
     reading: reading::Args,
+    #[command(flatten)]
+    selection: Selection,
+    /// Add each event's original time, partition and sequence number to its properties
+    #[arg(long)]
+    mark: bool,
     /// Send at most this many events a second
     #[arg(long, value_name = "EVENTS")]
     rate: Option<NonZeroU32>,
@@ -50,41 +57,52 @@ pub(super) struct Args {
 struct Replay {
     /// Absent in a dry run.
     sender: Option<Mutex<Sender>>,
+    selection: Selection,
+    marks: bool,
     rate: Option<NonZeroU32>,
     next_turn: Instant,
     next_reminder: Instant,
     stop: CancellationToken,
     progress: Spinner,
     sent: usize,
+    /// Events of the span that the selection did not take.
+    passed_over: u64,
     place: Option<Place>,
-    /// The file after a damaged one.
+    /// The file after one that can't be read.
     way_round: Option<Place>,
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let sender = (!args.dry_run).then(|| args.target.sender(&args.identity));
     let sender = sender.transpose()?.map(Mutex::new);
-    let archive = args.reading.open(&args.identity)?;
-    if let Some(stray) = &archive.stray {
-        bail!(
-            "{stray} is not named as the folder's other files are, and may be a copy of one. Move it out of \
-             the folder"
-        );
-    }
     on_one_thread(async {
+        let archive = args.reading.open(&args.identity).await?;
+        if let Some(stray) = &archive.stray {
+            bail!(
+                "{stray} is not named as the folder's other files are, and may be a copy of one. If an earlier \
+                 archiveNameFormat named it, use -f; if not, move it out of the folder"
+            );
+        }
+        archive.warn_of_unknown_history();
         let mut replay = Replay {
             sender,
+            selection: args.selection,
+            marks: args.mark,
             rate: args.rate,
             next_turn: Instant::now(),
             next_reminder: Instant::now(),
             stop: signals::shutdown_token()?,
             progress: Spinner::new(true),
             sent: 0,
+            passed_over: 0,
             place: None,
             way_round: None,
         };
-        let outcome = replay.archive(archive.scan, args.resume).await;
+        let outcome = replay.archive(archive.scan(), args.resume).await;
         drop(replay.progress);
+        if outcome.is_ok() && replay.sent == 0 {
+            replay.selection.warn_of_no_match(replay.passed_over);
+        }
         let verb = if args.dry_run {
             "that would be sent"
         } else {
@@ -98,7 +116,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
             );
         }
         if let Some(place) = replay.way_round {
-            eprintln!("To leave out the rest of the damaged file, use --resume={place}");
+            eprintln!("To leave out the rest of that file, use --resume={place}");
         }
         outcome
     })
@@ -118,13 +136,19 @@ impl Replay {
                 file: name.clone(),
                 sequence: start,
             });
-            let partition = match &file {
-                Found::Archived(file) => file.partition.parse()?,
-                Found::Loose(_) => 0,
-            };
-            let sent = self.file(&mut scan, partition, start).await;
-            if let Err(error) = &sent
-                && let Some(ReadError::Damaged { .. }) = error.downcast_ref()
+            let before = self.sent;
+            let sent = self.file(&mut scan, file.partition(), start).await;
+            let failure = sent.as_ref().err().and_then(|error| error.downcast_ref());
+            // A checksum can be compared only once the last byte has been read.
+            if let (Some(ReadError::Damaged { .. }), Some(_)) = (failure, &self.sender)
+                && self.sent > before
+            {
+                self.progress.say(&format!(
+                    "Events sent from the damaged file before the damage showed, any of which may be changed: {}",
+                    self.sent - before
+                ));
+            }
+            if let Some(ReadError::Damaged { .. } | ReadError::Foreign { .. }) = failure
                 && let Ok(Some(next)) = scan.next_file().await
             {
                 self.way_round = Some(Place {
@@ -146,18 +170,24 @@ impl Replay {
     async fn file(
         &mut self,
         scan: &mut Scan,
-        partition: usize,
+        origin: Option<&str>,
         mut start: Option<i64>,
     ) -> anyhow::Result<()> {
+        let partition = origin.map_or(Ok(0), str::parse)?;
         // A tenth of a second's worth keeps the rate even.
         let most = self
             .rate
             .map_or(MOST_EVENTS, |rate| rate.get() as usize / 10);
         let (mut events, mut bytes) = (Vec::new(), 0);
-        while let Some(event) = scan.next_in_span().await? {
+        while let Some(mut event) = scan.next_in_span().await? {
             start.take_if(|first| *first <= event.sequence);
             if start.is_some() {
                 continue;
+            } else if !self.selection.takes(&event) {
+                self.passed_over += 1;
+                continue;
+            } else if self.marks {
+                mark(&mut event, origin);
             }
             bytes += event.size();
             events.push(event);

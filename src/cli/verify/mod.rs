@@ -1,33 +1,31 @@
 //! `verify`: whether an archive is whole.
 
-mod evidence;
+mod check;
+mod hub;
+mod notes;
 mod report;
+mod text;
 
-use std::collections::BTreeMap;
 use std::process::ExitCode;
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 use jiff::SignedDuration;
 
-use self::evidence::EvidenceSources;
 use self::report::Report;
-use super::reading::{Archive, NO_FILES, Spinner};
+use super::reading::{Archive, NO_FILES};
 use super::runtime::on_one_thread;
 use super::{identity, output, reading};
-use crate::archive::audit::{Audit, Evidence, Finding, Kind, Rules};
-use crate::archive::{Found, ReadError, Scan};
+use crate::archive::audit::Rules;
 
 const NOT_WHOLE: u8 = 1;
 const COULD_NOT_CHECK: u8 = 2;
-/// For one partition. Beyond this they would only fill memory.
-const MOST_FINDINGS: usize = 10_000;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
     #[command(flatten)]
     reading: reading::Args,
     /// With -f: also report events that the hub has and the archive has not
-    #[arg(long, conflicts_with_all = ["paths", "to"])]
+    #[arg(long, conflicts_with = "paths")]
     compare_hub: bool,
     /// With PATHs: expect a file for every window of this length
     #[arg(long, value_name = "SECONDS", conflicts_with_all = ["file", "resource"], value_parser = clap::value_parser!(i64).range(1..=3600))]
@@ -45,21 +43,32 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> ExitCode {
     let mut is_whole = false;
     let checked = on_one_thread(async {
-        let archive = args.reading.open(&args.identity)?;
+        let archive = args.reading.open(&args.identity).await?;
+        let span = archive.span;
         let rules = match archive.capture.as_ref().map(|it| &it.manifest.spec) {
             Some(spec) => Rules {
+                span,
                 compacted: spec.source.compacted,
                 interval: (!spec.skip_empty_archives)
                     .then(|| SignedDuration::from_secs(spec.interval_in_seconds.into())),
             },
             None => Rules {
+                span,
                 compacted: args.compacted,
                 interval: args.interval.map(SignedDuration::from_secs),
             },
         };
-        let report = check(archive, rules, args.compare_hub).await?;
+        let report = check::check(&archive, rules, args.compare_hub)
+            .await?
+            .finish();
+        ensure_conclusive(&archive, &report)?;
         is_whole = report.whole;
-        report.print(args.json)
+        let text = match args.json {
+            true => serde_json::to_string_pretty(&report)?,
+            false => text::text(&report),
+        };
+        // A closed pipe leaves the exit code to tell the result.
+        Ok(output::print(&output::harmless(&format!("{text}\n")))?)
     });
     match checked {
         Ok(success) if is_whole => success,
@@ -71,65 +80,26 @@ pub(super) fn run(args: Args) -> ExitCode {
     }
 }
 
-async fn check(mut archive: Archive, rules: Rules, compare_hub: bool) -> anyhow::Result<Report> {
-    let mut sources = EvidenceSources::ask(&archive, compare_hub).await?;
-    let audits = sources
-        .partitions()
-        .map(|id| (id.clone(), Audit::new(rules)));
-    let mut audits: BTreeMap<String, Audit> = audits.collect();
-    let (mut report, mut progress) = (Report::default(), Spinner::new(true));
-    let scan = &mut archive.scan;
-    while let Some(found) = scan.next_file().await? {
-        progress.file(&found);
-        match found {
-            Found::Archived(file) => {
-                let audit = audits.entry(file.partition);
-                let audit = audit.or_insert_with(|| Audit::new(rules));
-                audit.open_file(&file.entry, Some(file.time));
-                read(scan, audit, &progress).await?;
-            }
-            Found::Loose(entry) => {
-                let mut audit = Audit::new(rules);
-                audit.open_file(&entry, None);
-                read(scan, &mut audit, &progress).await?;
-                report.add(None, audit.conclude(&Evidence::default()));
-                if archive.has_strays && !audits.is_empty() {
-                    let message = "its name does not follow the format, but a reader of the folder would take \
-                                   it in. Move it away";
-                    report.add_finding(Finding::new(Kind::Stray, Some(&entry.name), message));
-                }
-            }
-        }
+/// Having no finding says nothing where nothing was checked.
+fn ensure_conclusive(archive: &Archive, report: &Report) -> anyhow::Result<()> {
+    if !report.whole || report.covered.is_some() {
+        return Ok(());
     }
-    let has_order = !(archive.has_strays && audits.is_empty() && progress.files > 1);
-    for (partition, audit) in audits {
-        let evidence = sources.evidence(&partition, archive.span).await?;
-        report.add(Some(partition), audit.conclude(&evidence));
-    }
-    ensure!(!report.whole || progress.files > 0, NO_FILES);
-    ensure!(
-        !report.whole || has_order,
-        "each file is sound, but their names do not tell partition and time, so a gap between them would not \
-         show. Give --name-format, or name the files one by one to check each alone"
-    );
-    Ok(report)
-}
-
-async fn read(scan: &mut Scan, audit: &mut Audit, progress: &Spinner) -> anyhow::Result<()> {
-    let damage = loop {
+    let notes = report.notes.iter().map(|note| format!(". Note: {note}"));
+    let notes = String::from_iter(notes.take(usize::from(report.skipped_events > 0)));
+    ensure!(report.files > 0, "{NO_FILES}{notes}");
+    if report.partitions.is_empty() {
         ensure!(
-            audit.burden() <= MOST_FINDINGS,
-            "a partition has more than {MOST_FINDINGS} faults. If the hub is compacted, say so in the manifest \
-             or with --compacted; otherwise check a shorter span, with --from and --to"
+            !archive.has_strays || report.files == 1,
+            "each file is sound, but their names do not tell partition and time, so a gap between them would not \
+             show. Give --name-format, or name the files one by one to check each alone"
         );
-        match scan.next_event().await {
-            Ok(Some(event)) => audit.event(&event),
-            Ok(None) => break None,
-            Err(ReadError::Damaged { how, .. }) => break Some(how),
-            Err(ReadError::Storage(error)) => return Err(error.into()),
-        }
-        progress.events(1);
-    };
-    audit.close_file(damage);
+    } else if report.asked.is_bounded() {
+        bail!(
+            "the archive covers no time {} in every partition. Run verify without --from and --to to see what \
+             it covers{notes}",
+            text::span(report.asked)
+        );
+    }
     Ok(())
 }

@@ -1,61 +1,120 @@
-//! What `verify` prints.
+//! What `verify` found, and of what. Its JSON is public.
 
+use std::ops::Range;
+
+use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::archive::audit::Conclusion;
-use crate::archive::audit::Finding;
-use crate::cli::output;
+use super::notes::Notes;
+use crate::archive::TimeRange;
+use crate::archive::audit::{Conclusion, Coverage, Finding, Rules};
+use crate::cli::reading::Archive;
+use crate::fault::Fault;
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Report {
+    /// There is no finding.
     pub whole: bool,
-    files: u64,
-    events: u64,
-    partitions: Vec<Partition>,
-    findings: Vec<Finding>,
+    pub hub: Option<String>,
+    pub container: Option<String>,
+    /// The container's URL, or the paths.
+    pub locations: Vec<String>,
+    /// When the run began.
+    pub time: Timestamp,
+    pub asked: TimeRange,
+    pub covered: Option<TimeRange>,
+    /// `covered` reaches each end of the span that was given.
+    pub covers_asked: bool,
+    pub compared_with_hub: bool,
+    pub files: u64,
+    pub files_without_checksum: u64,
+    pub events: u64,
+    pub skipped_events: u64,
+    pub partitions: Vec<Partition>,
+    pub findings: Vec<Finding>,
+    /// What the check could not see.
+    pub notes: Vec<String>,
+    #[serde(skip)]
+    doubts: Notes,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Partition {
-    id: String,
-    files: u64,
-    events: u64,
-    first_sequence: Option<i64>,
-    last_sequence: Option<i64>,
+pub(super) struct Partition {
+    pub id: String,
+    pub files: u64,
+    pub events: u64,
+    pub first_sequence: Option<i64>,
+    pub last_sequence: Option<i64>,
+    pub covered: Option<TimeRange>,
+    #[serde(skip)]
+    coverage: Coverage,
+    #[serde(skip)]
+    is_sound: bool,
 }
 
-impl Default for Report {
-    fn default() -> Self {
-        Self {
-            whole: true,
-            files: 0,
-            events: 0,
-            partitions: Vec::new(),
-            findings: Vec::new(),
-        }
+fn bounded(span: Range<Timestamp>) -> TimeRange {
+    TimeRange {
+        from: Some(span.start),
+        to: Some(span.end),
     }
 }
 
 impl Report {
-    /// No partition means a file that was checked alone.
-    pub fn add(&mut self, partition: Option<String>, verdict: Conclusion) {
-        self.files += verdict.files;
-        self.events += verdict.events;
-        for finding in verdict.findings {
-            self.add_finding(Finding {
-                partition: partition.clone(),
-                ..finding
-            });
-        }
-        self.partitions.extend(partition.map(|id| Partition {
-            id,
+    pub fn new(archive: &Archive, rules: Rules, compared_with_hub: bool) -> Result<Self, Fault> {
+        let capture = archive.capture.as_ref();
+        let locations = match capture {
+            // Only a file has a URL.
+            Some(capture) => Vec::from_iter(
+                (capture.storage()?.url("file").strip_suffix("/file")).map(Into::into),
+            ),
+            None => {
+                let whole = |path| std::path::absolute(path).unwrap_or_else(|_| Clone::clone(path));
+                let paths = archive.paths.iter().map(whole);
+                paths.map(|path| path.display().to_string()).collect()
+            }
+        };
+        let now = Timestamp::now();
+        Ok(Self {
+            whole: true,
+            hub: archive.hub.clone(),
+            container: capture.map(|it| it.manifest.spec.destination.blob_container.clone()),
+            locations,
+            time: Timestamp::from_second(now.as_second()).unwrap_or(now),
+            asked: archive.span,
+            covered: None,
+            covers_asked: false,
+            compared_with_hub,
+            files: 0,
+            files_without_checksum: 0,
+            events: 0,
+            skipped_events: 0,
+            partitions: Vec::new(),
+            findings: Vec::new(),
+            notes: Vec::new(),
+            doubts: Notes::new(archive, rules, compared_with_hub),
+        })
+    }
+
+    pub fn add_partition(&mut self, id: String, has_checkpoint: bool, verdict: Conclusion) {
+        self.doubts.add(&id, has_checkpoint, &verdict.coverage);
+        self.partitions.push(Partition {
+            id: id.clone(),
             files: verdict.files,
             events: verdict.events,
             first_sequence: verdict.first_sequence,
             last_sequence: verdict.last_sequence,
-        }));
-        self.partitions.sort_by_key(|it| it.id.parse::<u32>().ok());
+            covered: verdict.coverage.span().map(bounded),
+            coverage: verdict.coverage.clone(),
+            is_sound: verdict.findings.is_empty(),
+        });
+        self.add(Some(id), verdict);
+    }
+
+    /// One that was checked alone.
+    pub fn add_loose_file(&mut self, verdict: Conclusion) {
+        self.add(None, verdict);
     }
 
     pub fn add_finding(&mut self, finding: Finding) {
@@ -63,49 +122,37 @@ impl Report {
         self.findings.push(finding);
     }
 
-    /// A closed pipe leaves the exit code to tell the result.
-    pub fn print(&self, as_json: bool) -> anyhow::Result<()> {
-        let text = if as_json {
-            serde_json::to_string_pretty(self)?
-        } else {
-            self.text()
-        };
-        Ok(output::print(&format!("{text}\n"))?)
-    }
-
-    fn text(&self) -> String {
-        let mut lines = Vec::new();
-        for partition in &self.partitions {
-            let ends = partition.first_sequence.zip(partition.last_sequence);
-            let ends = ends.map(|(first, last)| format!(", sequence numbers {first} to {last}"));
-            let amount = amount(partition.files, partition.events);
-            lines.push(format!(
-                "Partition {}: {amount}{}",
-                partition.id,
-                ends.unwrap_or_default()
-            ));
+    /// Weighs the partitions against each other, once all have been added.
+    pub fn finish(mut self) -> Self {
+        self.partitions.sort_by_key(|it| it.id.parse::<u32>().ok());
+        let all = Vec::from_iter(self.partitions.iter().map(|it| &it.coverage));
+        for partition in self.partitions.iter().filter(|it| it.is_sound) {
+            let shortfall = partition.coverage.shortfall(&all, self.asked);
+            self.findings.extend(shortfall.map(|finding| Finding {
+                partition: Some(partition.id.clone()),
+                ..finding
+            }));
         }
-        let alone = self.files - self.partitions.iter().map(|it| it.files).sum::<u64>();
-        if alone > 0 {
-            lines.push(format!(
-                "Checked alone, for want of a partition in the name: {}",
-                count(alone, "file")
-            ));
-        }
-        lines.extend(self.findings.iter().map(ToString::to_string));
-        let amount = amount(self.files, self.events);
-        lines.push(match self.findings.len() as u64 {
-            0 => format!("Whole: {amount}"),
-            findings => format!("Not whole: {} in {amount}", count(findings, "finding")),
+        self.whole = self.findings.is_empty();
+        self.covered = Coverage::shared(&all).map(bounded);
+        let TimeRange { from, to } = self.asked;
+        self.covers_asked = self.covered.is_some_and(|covered| {
+            (from.is_none() || from == covered.from) && (to.is_none() || to == covered.to)
         });
-        lines.join("\n")
+        self.skipped_events = self.doubts.skipped_events;
+        self.notes = self.doubts.lines(self.files_without_checksum);
+        self
     }
-}
 
-fn amount(files: u64, events: u64) -> String {
-    format!("{}, {}", count(files, "file"), count(events, "event"))
-}
-
-fn count(number: u64, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    fn add(&mut self, partition: Option<String>, verdict: Conclusion) {
+        self.files += verdict.files;
+        self.files_without_checksum += verdict.files_without_checksum;
+        self.events += verdict.events;
+        for finding in verdict.findings {
+            self.add_finding(Finding {
+                partition: partition.clone(),
+                ..finding
+            });
+        }
+    }
 }

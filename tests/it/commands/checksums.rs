@@ -62,3 +62,27 @@ fn a_blobs_metadata_has_the_checksum_that_azure_would_give() {
         assert_eq!(file.metadata["crc64"], by_table(&content));
     }
 }
+
+#[test]
+fn replay_says_what_it_sent_of_a_file_before_its_checksum_failed() {
+    let [first, second] = [(); 2].map(|()| Sandbox::start(&["--partitions", "1"]));
+    for _ in 0..7 {
+        first.append(0, json!([event(0, 700_000)]));
+    }
+    let capture = Capture::in_folder(manifest(&first), 60);
+    let mut content = std::fs::read(&capture.files()[0]).unwrap();
+    content[100_000] ^= 1;
+    std::fs::write(&capture.files()[0], content).unwrap();
+    let [file, folder] = ["capture.yaml", ""].map(|name| capture.path(name));
+    let mut replay = command_with(
+        &["replay", "-f", &file, "--directory", &folder],
+        &[("EVENTHUB_CONNECTION_STRING", &second.connection_string)],
+    );
+    assert!(replay.fails().contains("CRC-64"));
+    let sent = &second.stats()["hubs"][crate::support::sandbox::HUB]["events"];
+    assert!(
+        replay
+            .stderr()
+            .contains(&format!("may be changed: {sent}\n"))
+    );
+}

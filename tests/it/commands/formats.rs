@@ -68,3 +68,51 @@ fn a_parquet_file_ends_before_its_footer_outgrows_the_memory() {
         .stdout();
     assert!(report.ends_with("Whole: 3 files, 100 events\n"), "{report}");
 }
+
+#[test]
+fn pyarrow_reads_a_folder_of_json_lines_only_as_the_manual_advises() {
+    let sandbox = Sandbox::start(&["--partitions", "1"]);
+    sandbox.append(0, events_at("at", [0, 120]));
+    let count_rows = |skips_empty: bool| {
+        let manifest = manifest(&sandbox).with("encoding", "JSONLines");
+        let capture = Capture::in_folder(manifest.with("skipEmptyArchives", skips_empty), 180);
+        let mut reader = python::spawn("count_json_rows.py", &[&capture.path("archive")]);
+        reader.wait();
+        reader
+    };
+    assert_eq!(count_rows(true).succeeds().stdout(), "2\n");
+    assert!(count_rows(false).stderr().contains("Empty JSON"));
+    let manual = include_str!("../../../docs/files.md");
+    assert!(manual.contains("Set `skipEmptyArchives` with `JSONLines`"));
+}
+
+#[test]
+fn another_programs_sound_file_is_named_by_its_schema_and_not_called_damaged() {
+    let folder = TempDir::new().unwrap();
+    let folder = folder.path().to_str().unwrap();
+    python::spawn("write_foreign.py", &[folder]).succeeds();
+    for (extension, named) in [
+        (
+            "avro",
+            "schema Microsoft.Azure.Devices.Message (EnqueuedTimeUtc, ",
+        ),
+        (
+            "parquet",
+            "schema (EnqueuedTimeUtc, Properties, SystemProperties, Body)",
+        ),
+        ("jsonl", "record (Body, EnqueuedTimeUtc, "),
+    ] {
+        let file = format!("{folder}/routed.{extension}");
+        let mut verify = command(&["verify", &file]);
+        assert_eq!(verify.wait().code(), Some(1));
+        assert!(verify.stdout().contains("\nForeign: "));
+        for said in [
+            verify.stdout(),
+            command(&["cat", &file]).fails(),
+            command(&["replay", "--dry-run", &file]).fails(),
+        ] {
+            let blames = said.contains("amaged") || said.contains("Restore");
+            assert!(said.contains(named) && !blames, "{said}");
+        }
+    }
+}

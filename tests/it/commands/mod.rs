@@ -4,9 +4,12 @@ mod cat;
 mod checksums;
 mod examples;
 mod formats;
+mod history;
+mod incidents;
 mod outages;
 mod replay;
 mod resource;
+mod spans;
 mod verify;
 
 use std::path::PathBuf;
@@ -105,6 +108,22 @@ impl Capture {
 
     fn run(&self, flags: &[&str]) {
         Worker::run(self.manifest.yaml(), flags, &[]).succeeds();
+    }
+
+    /// Starts a reading command on the folder, with the manifest.
+    fn read(&self, args: &[&str]) -> Process {
+        let (file, folder) = (self.path("capture.yaml"), self.path(""));
+        command(&[args, &["-f", &file, "--directory", &folder]].concat())
+    }
+
+    fn delete_checkpoints(&self) {
+        for entry in walkdir::WalkDir::new(self.path("eventhub-capture-state")) {
+            let entry = entry.unwrap();
+            let name = entry.file_name().to_str().unwrap().strip_suffix(".json");
+            if name.is_some_and(|id| id.parse::<u32>().is_ok()) {
+                std::fs::remove_file(entry.path()).unwrap();
+            }
+        }
     }
 
     fn path(&self, name: &str) -> String {

@@ -16,9 +16,9 @@ fn failing_storage_is_tried_again_and_never_taken_for_damage() {
     capture.run_until(120);
     let args = ["verify", "-f", &capture.path("capture.yaml")];
 
-    let mut fails = false;
-    proxy.inject(move |_| {
-        fails = !fails;
+    let mut refused = std::collections::HashSet::new();
+    proxy.inject(move |request| {
+        let fails = !refused.remove(&request.target) && refused.insert(request.target.clone());
         fails.then_some(Fault::Refuse(503, "ServerBusy"))
     });
     let report = command(&args).succeeds().stdout();

@@ -66,10 +66,13 @@ impl AvroDecoder {
         })?;
         let marker = cursor.fixed(16)?.into();
         if !is_captures(schema) {
-            return Err("its schema is not Capture's".into());
+            return Err(other_schema(schema));
         }
         if !matches!(codec, b"null" | b"deflate") {
-            return Err("its codec is neither null nor deflate".into());
+            let codec = String::from_utf8_lossy(codec);
+            return Err(DecodeError::Foreign(format!(
+                "its Avro codec is {codec:.40}, where Capture's is null or deflate"
+            )));
         }
         input.position += (start.len() - cursor.0.len()) as u64;
         Ok(Self {
@@ -109,6 +112,20 @@ fn is_captures(schema: &[u8]) -> bool {
     let found = fields(schema);
     let of_2016 = SCHEMA.replace(r#""bytes","null""#, r#""bytes""#);
     found == fields(SCHEMA.as_bytes()) || found == fields(of_2016.as_bytes())
+}
+
+fn other_schema(schema: &[u8]) -> DecodeError {
+    let Ok(schema) = serde_json::from_slice::<Json>(schema) else {
+        return "its schema is not JSON".into();
+    };
+    let name = match (schema["namespace"].as_str(), schema["name"].as_str()) {
+        (Some(space), Some(name)) if !name.contains('.') => format!("{space}.{name}"),
+        (_, Some(name)) => name.into(),
+        (_, None) => schema.to_string(),
+    };
+    let fields = schema["fields"].as_array().into_iter().flatten();
+    let fields = fields.filter_map(|field| field["name"].as_str());
+    DecodeError::foreign(&format!("its Avro schema {name:.120}"), fields)
 }
 
 impl Block {

@@ -1,10 +1,11 @@
+use std::collections::BTreeMap;
 use std::fmt;
 use std::io::BufRead;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::Timestamp;
 use serde::Deserialize;
-use serde::de::{Deserializer, Error, MapAccess, Visitor};
+use serde::de::{Deserializer, Error, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use crate::archive::format::decode_error::{DecodeError, LARGEST_EVENT, MOST_PROPERTIES};
@@ -41,11 +42,20 @@ pub(crate) async fn next_json_line(input: &mut FileBytes) -> Result<Option<Event
         let line = next_line(input).await?;
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
         if !line.trim_ascii().is_empty() {
-            let how = || DecodeError::Damaged(format!("the line at byte {start} is not an event"));
-            return event(line).map(Some).ok_or_else(how);
+            return event(line).map(Some).ok_or_else(|| no_event(line, start));
         }
     }
     Ok(None)
+}
+
+/// A file that opens with another kind of record is another program's.
+fn no_event(line: &[u8], start: u64) -> DecodeError {
+    match serde_json::from_slice::<BTreeMap<String, IgnoredAny>>(line) {
+        Ok(fields) if start == 0 && !fields.contains_key("SequenceNumber") => {
+            DecodeError::foreign("its first record", fields.keys().map(String::as_str))
+        }
+        _ => DecodeError::Damaged(format!("the line at byte {start} is not an event")),
+    }
 }
 
 async fn next_line(input: &mut FileBytes) -> Result<Vec<u8>, DecodeError> {

@@ -41,9 +41,21 @@ impl ParquetDecoder {
         input.position = end - length;
         let footer = input.take(length as usize).await?;
         let start = &footer[..footer.len().min(LARGEST_SCHEMA)];
-        let schema = ParquetMetaDataReader::decode_schema(start);
-        if !schema.is_ok_and(|schema| schema.root_schema() == SCHEMA.root_schema()) {
-            return Err("its schema is not ours".into());
+        let subject = "its Parquet schema";
+        match ParquetMetaDataReader::decode_schema(start) {
+            Ok(schema) if schema.root_schema() == SCHEMA.root_schema() => {}
+            Ok(schema) => {
+                let columns = schema.columns().iter();
+                let names = columns.filter_map(|column| column.path().parts().first());
+                let mut names: Vec<_> = names.map(String::as_str).collect();
+                names.dedup();
+                return Err(DecodeError::foreign(subject, names));
+            }
+            Err(_) if start.len() < footer.len() => {
+                let how = format!("{subject} is longer than Capture's, or can't be decoded");
+                return Err(DecodeError::Foreign(how));
+            }
+            Err(_) => return Err("its schema can't be decoded".into()),
         }
         let options = ParquetMetaDataOptions::new().with_schema(SCHEMA.clone());
         let metadata = ParquetMetaDataReader::decode_metadata_with_options(&footer, Some(&options))
@@ -86,7 +98,10 @@ impl ParquetDecoder {
         let columns: Vec<_> = self.rows.columns().collect();
         for (column, chunk) in columns.into_iter().zip(group.columns()) {
             let length = usize::try_from(chunk.compressed_size()).map_err(|_| unusable)?;
-            if length > budget || chunk.compression() != Compression::SNAPPY {
+            if chunk.compression() != Compression::SNAPPY {
+                let how = "its Parquet columns are not compressed with Snappy, as Capture's are";
+                return Err(DecodeError::Foreign(how.into()));
+            } else if length > budget {
                 return Err(unusable.into());
             }
             input.position = u64::try_from(chunk.data_page_offset()).map_err(|_| unusable)?;
