@@ -52,7 +52,8 @@ impl Capture {
 #[track_caller]
 fn report(mut verify: Process) -> Value {
     let code = verify.wait().code();
-    let report: Value = verify.stdout().parse().expect(&verify.stderr());
+    assert_ne!(code, Some(2), "{}", verify.stderr());
+    let report: Value = verify.stdout().parse().unwrap();
     assert_eq!(code, Some(i32::from(report["whole"] == false)));
     report
 }
