@@ -60,9 +60,10 @@ class DistantWorker:
     def stop(self) -> Counts:
         self.process.stop()
         egress, passed = self.hub.egress(), self.storage.events_passed
+        # The check at the start takes a link, and an event if its partition has one.
         return Counts(
-            attaches=egress.links,
-            sent_twice=egress.delivered - passed,
+            attaches=egress.links - 1,
+            sent_twice=max(egress.delivered - passed - 1, 0),
             dropped=passed - self.storage.archived_events,
             peak_connections=self.network.peak_connections,
         )

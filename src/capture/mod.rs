@@ -23,4 +23,5 @@ pub(crate) use context::{
 pub(crate) use copier::Outcome;
 pub(crate) use partition::capture_partition;
 pub(crate) use progress::{Claim, CommittedFile, Observer, Origin, Progress, SharedProgress};
+pub(crate) use read::first_event;
 pub(crate) use window::Trigger;

@@ -6,4 +6,4 @@ mod sample;
 
 pub(super) use probe::{ProbeResult, Prober};
 pub(super) use reader::{Read, Reader};
-pub(crate) use sample::first_event_from;
+pub(crate) use sample::{first_event, first_event_from};

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use jiff::Timestamp;
+
 use crate::archive::{Event, PartitionState};
 use crate::capture::context::{LinkEnd, ReadFrom, Source};
 use crate::fault::{Fault, Reason};
@@ -18,12 +20,30 @@ pub(crate) async fn first_event_from(
     if sequence.max(state.first) >= state.end {
         return Ok(None);
     }
-    let mut link = source.attach(partition, ReadFrom::Sequence(sequence));
+    first_event(source, partition, ReadFrom::Sequence(sequence))
+        .await
+        .map(Some)
+}
+
+/// The hub must have one from there on.
+pub(crate) async fn first_event(
+    source: &dyn Source,
+    partition: &str,
+    from: ReadFrom,
+) -> Result<Event, Fault> {
+    // The hub's filter counts in milliseconds, so it may begin a little early.
+    let not_before = match from {
+        ReadFrom::Time(time) => time,
+        _ => Timestamp::MIN,
+    };
+    let mut link = source.attach(partition, from);
     let first = async {
         loop {
             match link.next().await {
-                Ok(events) if events.is_empty() => {}
-                Ok(events) => return Some(Ok(events.into_iter().next())),
+                Ok(events) => match events.into_iter().find(|it| it.enqueued >= not_before) {
+                    Some(event) => return Some(Ok(event)),
+                    None => continue,
+                },
                 Err(LinkEnd::Fault(fault)) => return Some(Err(fault)),
                 Err(LinkEnd::Retired | LinkEnd::StartRefused) => return None,
             }
@@ -34,8 +54,7 @@ pub(crate) async fn first_event_from(
         .ok()
         .flatten()
         .unwrap_or_else(|| {
-            let message =
-                "the hub did not deliver an event that it has. If this lasts, check the network";
+            let message = format!("the hub did not deliver an event that partition {partition} has. If this lasts, check the network");
             Err(Fault::new(Reason::HubUnreachable, message))
         })
 }

@@ -94,6 +94,7 @@ impl OwnEnd {
                 let skipped_events = next_sequence.abs_diff(after.max(state.first));
                 Position {
                     next_sequence,
+                    first_sequence: Some(next_sequence),
                     beginning: Some(Beginning {
                         time,
                         skipped_events,

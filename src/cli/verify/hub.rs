@@ -1,17 +1,14 @@
 //! Asks the hub which of its events are of the span.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use jiff::Timestamp;
 
 use crate::archive::TimeRange;
 use crate::archive::audit::{CheckpointSummary, HubView};
-use crate::capture::{LinkEnd, ReadFrom, Source};
+use crate::capture::{ReadFrom, Source, first_event};
 use crate::cli::reading::{Archive, with_retries};
-use crate::fault::{Fault, Reason};
-
-const PATIENCE: Duration = Duration::from_secs(20);
+use crate::fault::Fault;
 
 /// By partition. To be called before any file is listed.
 pub(super) async fn ask(
@@ -67,25 +64,7 @@ async fn view(
 
 /// The number of the first event enqueued at or after `time`. The hub must have one.
 async fn first_from(source: &dyn Source, id: &str, time: Timestamp) -> Result<i64, Fault> {
-    // The hub's filter counts in milliseconds, so it may begin a little early.
-    let mut link = source.attach(id, ReadFrom::Time(time));
-    let first = async {
-        loop {
-            match link.next().await {
-                Ok(events) => match events.iter().find(|event| event.enqueued >= time) {
-                    Some(event) => return Some(Ok(event.sequence)),
-                    None => continue,
-                },
-                Err(LinkEnd::Fault(fault)) => return Some(Err(fault)),
-                Err(LinkEnd::Retired | LinkEnd::StartRefused) => return None,
-            }
-        }
-    };
-    let first = tokio::time::timeout(PATIENCE, first).await.ok().flatten();
-    first.unwrap_or_else(|| {
-        let message = format!(
-            "the hub did not deliver partition {id}'s first event from {time} on. Try again, or leave out --to"
-        );
-        Err(Fault::new(Reason::HubUnreachable, message))
-    })
+    Ok(first_event(source, id, ReadFrom::Time(time))
+        .await?
+        .sequence)
 }
