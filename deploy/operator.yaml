@@ -30,6 +30,9 @@ data:
         "nodeSelector": {
           "kubernetes.io/os": "linux"
         },
+        "podAnnotations": {
+          "traffic.sidecar.istio.io/excludeInboundPorts": "8080"
+        },
         "resources": {
           "limits": {
             "memory": "512Mi"
@@ -71,9 +74,10 @@ rules:
   - apiGroups: [apps]
     resources: [deployments]
     verbs: [get, list, watch, create, patch, delete]
+  # OpenShift lets only those who may delete an object change its owner.
   - apiGroups: [""]
     resources: [configmaps]
-    verbs: [get, list, watch, create, patch]
+    verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch]
@@ -168,7 +172,7 @@ spec:
         app.kubernetes.io/part-of: eventhub-capture
         app.kubernetes.io/version: 0.1.0
       annotations:
-        checksum/worker-settings: dfec999d4e8b602273dba2087963a6be2e8c4d86b93460b62b06c357c6d81bd8
+        checksum/worker-settings: d32ff2bb9ea5f13e9e86e4f39bacf2ee2956efa46db3d0dce15eb276e69d860d
         eventhubcapture.dev/worker-image: localhost/eventhub-capture:0.1.0
     spec:
       serviceAccountName: eventhub-capture

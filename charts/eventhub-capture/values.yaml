@@ -62,7 +62,9 @@ workers:
     affinity: {}
     priorityClassName: ""
     podLabels: {}
-    podAnnotations: {}
+    podAnnotations:
+      # The operator asks each worker for its report by IP address, which Istio's strict mTLS blocks.
+      traffic.sidecar.istio.io/excludeInboundPorts: "8080"
   # PEM certificates that workers trust besides the image's own: --set-file workers.extraCaBundle=ca.pem
   extraCaBundle: ""
   # For workers' HTTPS calls, and for Event Hubs where spec.source.transport is AmqpWebSockets.
@@ -82,6 +84,7 @@ azure:
     resourceManager: ""
     storageSuffix: ""
     eventHubsSuffix: ""
+    eventGridSuffix: ""
 
 # Needs a network plugin that enforces NetworkPolicy.
 networkPolicy:
@@ -96,6 +99,8 @@ networkPolicy:
   # Egress rules for workers: DNS, HTTPS and AMQP. Add the port of workers.proxy.url.
   workerEgress:
     - ports: [{port: 53, protocol: UDP}, {port: 53}, {port: 443}, {port: 5671}]
+    # OpenShift's DNS pods listen on 5353.
+    - ports: [{port: 5353, protocol: UDP}, {port: 5353}]
 
 # Scrapes the operator and its workers. Needs the Prometheus Operator's CRDs, as prometheusRule does.
 podMonitor:

@@ -13,7 +13,7 @@ pub struct Notification {
     pub url: Option<String>,
     /// The form of the events. A topic takes only the one that it was created with.
     pub schema: EventSchema,
-    /// A Secret that holds the endpoint's key.
+    /// A Secret that holds the endpoint's key. If absent, an Event Grid topic is sent a token of the workers' workload identity, which needs the role EventGrid Data Sender; any other endpoint is sent no credential.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub secret_ref: Option<KeyRef>,
     /// The header that carries the key. The default is Event Grid's.

@@ -105,7 +105,7 @@ pub(super) fn of_pod(pod: &WorkerPod, now: Timestamp) -> Option<Problem> {
 pub(super) fn unreachable(pod: &WorkerPod) -> Problem {
     let message = format!(
         "The operator gets no report from pod {}, so Ready follows the pods' readiness and workers are not scaled down. \
-         Check the pod's node, and that NetworkPolicies let the operator reach port {PORT}.",
+         Check the pod's node, and that NetworkPolicies and any service mesh let the operator reach port {PORT}.",
         pod.name,
     );
     problem("WorkersUnreachable", false, message)

@@ -42,6 +42,7 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
   "AZURE_RESOURCE_MANAGER_URL" $endpoints.resourceManager
   "AZURE_STORAGE_SUFFIX" $endpoints.storageSuffix
   "AZURE_EVENTHUBS_SUFFIX" $endpoints.eventHubsSuffix
+  "AZURE_EVENTGRID_SUFFIX" $endpoints.eventGridSuffix
 -}}
 {{- if $value }}{{ $_ := set $env $name $value }}{{ end -}}
 {{- end -}}

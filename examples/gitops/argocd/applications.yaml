@@ -38,5 +38,4 @@ spec:
   syncPolicy:
     automated: {prune: true, selfHeal: true}
     # The other Application may not have installed the CRD yet.
-    syncOptions: [SkipDryRunOnMissingResource=true]
     retry: {limit: 10}

@@ -20,6 +20,9 @@ kind: EventHubCapture
 metadata:
   name: telemetry
   namespace: telemetry
+  annotations:
+    # The CRD may not be installed yet. Older Argo CD honours this here, but not on an Application.
+    argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
 spec:
   serviceAccountName: capture
   source:

@@ -24,6 +24,8 @@ spec:
   chart:
     spec:
       chart: charts/eventhub-capture
+      # Otherwise an edit of the chart is deployed only with a new version in Chart.yaml.
+      reconcileStrategy: Revision
       sourceRef:
         kind: GitRepository
         name: eventhub-capture

@@ -36,6 +36,12 @@ fn edited_or_deleted_children_are_restored_and_reapplying_changes_nothing() {
 
     it.kubectl(r#"patch configmap telemetry-worker-config -p {"data":{"config.json":"{}"}}"#);
     wait_until("the edit to be undone", || config() == original_config);
+    // As a restore from backup does. The cluster has OpenShift's rule on who may change owners.
+    it.kubectl(r#"patch configmap telemetry-worker-config --type=merge -p {"metadata":{"ownerReferences":null}}"#);
+    wait_until("the ConfigMap to be adopted", || {
+        it.get("api/v1", "configmaps/telemetry-worker-config")["metadata"]["ownerReferences"]
+            .is_array()
+    });
     it.kubectl("delete configmap telemetry-worker-config");
     wait_until("the ConfigMap to return", || config() == original_config);
     it.kubectl("scale deployment telemetry-worker-0 --replicas=0");

@@ -11,9 +11,10 @@ use k8s_openapi::api::core::v1::{
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
 use kube::api::ObjectMeta;
+use url::Url;
 
 use super::config::{CA_FILE, CONFIG_FILE};
-use crate::api::{EventHubCaptureSpec, Resources, Workers};
+use crate::api::{EventHubCaptureSpec, Notification, Resources, Workers};
 use crate::operator::labels::CONTAINER;
 use crate::operator::settings::WorkerSettings;
 use crate::protocol::{
@@ -26,6 +27,7 @@ const SECRETS_DIR: &str = "/etc/eventhub-capture/secrets";
 const CA_DIR: &str = "/etc/eventhub-capture/ca";
 const IMAGE_CA_BUNDLE: &str = "/etc/ssl/certs/ca-certificates.crt";
 const WORKLOAD_IDENTITY_LABEL: &str = "azure.workload.identity/use";
+const EVENT_GRID_SUFFIX_ENV: &str = "AZURE_EVENTGRID_SUFFIX";
 const PORT_NAME: &str = "http";
 
 pub(super) fn template(
@@ -39,7 +41,7 @@ pub(super) fn template(
     let workers = with_defaults(spec.workers.clone(), settings.defaults.clone());
     let mut labels = workers.pod_labels;
     labels.extend(own_labels.clone());
-    if uses_workload_identity(spec) {
+    if uses_workload_identity(settings, spec) {
         labels.insert(WORKLOAD_IDENTITY_LABEL.into(), "true".into());
     }
     let (volumes, mounts) = volumes(settings, spec, config_map).into_iter().unzip();
@@ -150,10 +152,26 @@ fn probe(path: &str, period_seconds: i32, failures: i32) -> Probe {
     }
 }
 
-fn uses_workload_identity(spec: &EventHubCaptureSpec) -> bool {
+fn uses_workload_identity(settings: &WorkerSettings, spec: &EventHubCaptureSpec) -> bool {
     spec.source.connection_string_secret_ref.is_none()
         || spec.destination.connection_string_secret_ref.is_none()
         || spec.throughput.namespace_resource_id.is_some()
+        || spec
+            .notification
+            .as_ref()
+            .is_some_and(|it| signs_in_to_event_grid(settings, it))
+}
+
+/// In any cloud. The worker decides whether the host is its own cloud's, and so gets a token.
+fn signs_in_to_event_grid(settings: &WorkerSettings, notification: &Notification) -> bool {
+    let custom_suffix = settings.env.get(EVENT_GRID_SUFFIX_ENV);
+    let is_event_grid = |host: &str| {
+        host.contains(".eventgrid.")
+            || custom_suffix.is_some_and(|it| host.ends_with(&it.to_ascii_lowercase()))
+    };
+    let url = notification.url.as_ref().and_then(|it| Url::parse(it).ok());
+    notification.secret_ref.is_none()
+        && url.is_some_and(|it| it.host_str().is_some_and(is_event_grid))
 }
 
 /// Maps are merged key by key; any other setting of the resource replaces the default whole.

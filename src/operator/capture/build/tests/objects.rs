@@ -140,3 +140,20 @@ fn the_deployment_keeps_or_drops_an_outdated_pod_as_the_rollout_says() {
     ) = (false, false);
     assert_eq!(pace(&cluster, 3), json!([1, 0]));
 }
+
+#[test]
+fn an_event_grid_topic_without_a_key_asks_for_workload_identity() {
+    let asks = |notification| {
+        let mut cluster = FakeCluster::new(json!({"notification": notification}));
+        cluster.settings.env = [("AZURE_EVENTGRID_SUFFIX".into(), "Grid.example".into())].into();
+        template(&cluster)["metadata"]["labels"]["azure.workload.identity/use"] == "true"
+    };
+    let topic = "https://files.westeurope-1.EventGrid.azure.net/api/events";
+    assert!(asks(json!({"url": topic})));
+    assert!(asks(json!({"url": "https://a.b.eventgrid.azure.cn"})));
+    assert!(asks(json!({"url": "https://files.grid.example/api"})));
+    assert!(!asks(json!({"url": topic, "secretRef": {"name": "key"}})));
+    assert!(!asks(
+        json!({"url": "https://example.com/a.eventgrid.azure.net"})
+    ));
+}
