@@ -134,6 +134,20 @@ pub(super) const TEXTS: &[Text] = &[
     text("throughput.namespaceResourceId", 512, NAMESPACE_ID),
 ];
 
+/// The maps whose values are quantities.
+pub(super) const QUANTITIES: &[&str] = &["workers.resources.requests", "workers.resources.limits"];
+
+pub(super) const QUANTITY: Check = require(
+    r"^\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)(Ki|Mi|Gi|Ti|Pi|Ei|[numkMGTPE]|[eE][-+]?[0-9]+)?$",
+    "is not a quantity: write it like 512Mi, 2Gi or 500M for memory, with no B, and like 2 or 250m for CPU",
+);
+
+/// Kubernetes takes these, and then no container can start within them.
+pub(super) const MEMORY_LIMIT: Check = forbid(
+    r"^\+?([0-9]{1,6}(\.[0-9]*)?|[0-9]{1,9}(\.[0-9]*)?m)$",
+    "is under a megabyte, since a bare number is bytes and m is thousandths: write it like 512Mi",
+);
+
 /// What locates the checkpoint.
 pub(super) const IMMUTABLE: &[&str] = &[
     "source.namespace",

@@ -4,8 +4,8 @@ use schemars::Schema;
 use serde_json::{Value, json};
 
 use super::rules::{
-    DEFLATE_WHAT, IMMUTABLE, MIN_ABOVE_MAX, RANGES, SAME_CONTAINER, START_TIME, TEXTS,
-    TWO_KINDS_OF_UNIT,
+    DEFLATE_WHAT, IMMUTABLE, MIN_ABOVE_MAX, QUANTITIES, QUANTITY, RANGES, SAME_CONTAINER,
+    START_TIME, TEXTS, TWO_KINDS_OF_UNIT,
 };
 
 const MOVES_CHECKPOINT: &str = "is immutable, because it locates the checkpoint and a change would archive \
@@ -30,6 +30,14 @@ pub(super) fn add_rules(schema: &mut Schema) {
                     check.message,
                 );
             }
+        });
+    }
+    for path in QUANTITIES {
+        // Not a rule with a message: nothing bounds these maps, so its estimated cost is too high.
+        edit(&mut spec, path, |field| {
+            let value = &mut field["additionalProperties"];
+            value["pattern"] = QUANTITY.pattern.into();
+            value["minimum"] = 0.into();
         });
     }
     for path in IMMUTABLE {

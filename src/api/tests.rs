@@ -85,3 +85,45 @@ fn a_namespace_id_can_name_nothing_but_a_namespace() {
         assert!(!is_valid(group, rest), "{group} {rest}");
     }
 }
+
+#[test]
+fn a_quantity_that_kubernetes_would_refuse_is_refused_by_its_field() {
+    let refused_field = |map: &str, value: &str| {
+        let mut spec = spec();
+        spec.workers.resources = serde_json::from_value(json!({map: {"cpu": value}})).unwrap();
+        validate(&spec)
+            .err()
+            .map(|it| it.violations[0].field.clone())
+    };
+    for map in ["requests", "limits"] {
+        for good in ["512Mi", "500M", "0.5", ".5Gi", "250m", "1e9", "+1k", "2"] {
+            assert_eq!(refused_field(map, good), None, "{good}");
+        }
+        for bad in ["512MB", "512mi", "1K", "1 Gi", "-1", "Mi", "", "1Gi\n"] {
+            let field = format!("spec.workers.resources.{map}.cpu");
+            assert_eq!(refused_field(map, bad), Some(field), "{bad}");
+        }
+    }
+}
+
+#[test]
+fn a_memory_limit_in_the_wrong_unit_is_refused_by_its_field() {
+    let error = |resources| {
+        let mut spec = spec();
+        spec.workers.resources = serde_json::from_value(resources).unwrap();
+        validate(&spec).err().map(|it| it.to_string())
+    };
+    for map in ["limits", "requests"] {
+        for memory in [json!("512MB"), json!("512m"), json!("0.5"), json!(512)] {
+            let error = error(json!({map: {"memory": memory}})).unwrap();
+            let field = format!("spec.workers.resources.{map}.memory: ");
+            assert!(
+                error.starts_with(&field) && error.contains("512Mi"),
+                "{error}"
+            );
+        }
+    }
+    // As Kubernetes prints 1.2Gi; and a request that is too small harms nothing.
+    let odd = json!({"limits": {"memory": "1288490188800m"}, "requests": {"memory": "256m"}});
+    assert_eq!(error(odd), None);
+}

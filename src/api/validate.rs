@@ -7,10 +7,11 @@ use regex_lite::Regex;
 use serde_json::Value;
 
 use super::rules::{
-    Check, DEFLATE_WHAT, MIN_ABOVE_MAX, RANGES, SAME_CONTAINER, START_TIME, TEXTS,
-    TWO_KINDS_OF_UNIT,
+    Check, DEFLATE_WHAT, MEMORY_LIMIT, MIN_ABOVE_MAX, QUANTITIES, QUANTITY, RANGES, SAME_CONTAINER,
+    START_TIME, TEXTS, TWO_KINDS_OF_UNIT,
 };
-use super::spec::{EventHubCaptureSpec, StartFrom};
+use super::spec::EventHubCaptureSpec;
+use super::start::StartFrom;
 
 /// Blob Storage's limit on a name, less room for an extension.
 const MAX_NAME_LENGTH: usize = 1024 - 16;
@@ -88,6 +89,22 @@ pub fn validate(spec: &EventHubCaptureSpec) -> Result<(), InvalidSpec> {
             reject(text.path, check.message);
         }
     }
+    for path in QUANTITIES {
+        for (name, value) in at(path).and_then(Value::as_object).into_iter().flatten() {
+            if !value.as_str().is_some_and(|it| IS_QUANTITY.is_match(it)) {
+                reject(&format!("{path}.{}", name.escape_debug()), QUANTITY.message);
+            }
+        }
+    }
+
+    // Without a limit, the request is the limit.
+    let memory = ["limits", "requests"].into_iter().find_map(|map| {
+        let path = format!("workers.resources.{map}.memory");
+        Some((at(&path)?.as_str()?, path))
+    });
+    if let Some((_, path)) = memory.filter(|(value, _)| IS_TINY_MEMORY.is_match(value)) {
+        reject(&path, MEMORY_LIMIT.message);
+    }
 
     if spec.checkpoint.container == spec.destination.blob_container {
         reject("checkpoint.container", SAME_CONTAINER);
@@ -119,6 +136,12 @@ pub fn validate(spec: &EventHubCaptureSpec) -> Result<(), InvalidSpec> {
         Err(InvalidSpec { violations })
     }
 }
+
+static IS_QUANTITY: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(QUANTITY.pattern).expect("a constant pattern"));
+
+static IS_TINY_MEMORY: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(MEMORY_LIMIT.pattern).expect("a constant pattern"));
 
 static COMPILED: LazyLock<Vec<Vec<(&Check, Regex)>>> = LazyLock::new(|| {
     let compile = |check: &'static Check| {

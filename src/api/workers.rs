@@ -73,10 +73,10 @@ impl Workers {
 #[serde(default)]
 #[non_exhaustive]
 pub struct Resources {
-    /// What the scheduler reserves.
+    /// What the scheduler reserves, in quantities such as 250m or 512Mi.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub requests: BTreeMap<String, Quantity>,
-    /// The most that a worker may use. It sizes its buffers from the memory limit, which is 512Mi unless memory is set here or under requests.
+    /// The most that a worker may use, in quantities such as 2 or 512Mi. It sizes its buffers from the memory limit, which is 512Mi unless memory is set here or under requests.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub limits: BTreeMap<String, Quantity>,
 }

@@ -19,6 +19,8 @@ MISTAKES: list[tuple[Json, str]] = [
     ({"log": {"format": "yaml"}}, "format"),
     ({"workers": {"proxy": {"url": "proxy:3128"}}}, "url"),
     ({"workers": {"extraCaBundle": "ca.pem"}}, "extraCaBundle"),
+    ({"workers": {"defaults": {"resources": {"limits": {"memory": "512MB"}}}}}, "memory"),
+    ({"resources": {"requests": {"cpu": "1 core"}}}, "cpu"),
     ({"azure": {"cloud": "Azure"}}, "cloud"),
     ({"networkPolicy": {"enabled": "yes"}}, "enabled"),
     ({"networkPolicy": {"workerNamespaces": ["Team A"]}}, "workerNamespaces"),
@@ -49,6 +51,14 @@ class Chart(unittest.TestCase):
         for values, name in MISTAKES:
             with self.subTest(values), self.assertRaisesRegex(ToolError, name):
                 render(values)
+
+    def test_a_custom_clouds_event_grid_suffix_reaches_the_workers(self) -> None:
+        def passed_on(endpoints: Json) -> object:
+            [config] = of_kind("ConfigMap", render({"azure": {"endpoints": endpoints}}))
+            return json.loads(config["data"]["workers.json"])["env"].get("AZURE_EVENTGRID_SUFFIX")
+
+        self.assertEqual(passed_on({"eventGridSuffix": "grid.example"}), "grid.example")
+        self.assertIsNone(passed_on({}))
 
     def test_what_a_cluster_may_lack_is_off_by_default(self) -> None:
         self.assertFalse(OPTIONAL_KINDS & {it["kind"] for it in render({})})

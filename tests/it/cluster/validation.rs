@@ -94,6 +94,16 @@ fn the_api_server_and_the_run_command_refuse_the_same_specs() {
             "is not a namespace's resource ID",
         ),
         (
+            "workers.resources.limits.memory",
+            json!("512MB"),
+            "spec.workers.resources.limits.memory",
+        ),
+        (
+            "workers.resources.requests.cpu",
+            json!(-1),
+            "spec.workers.resources.requests.cpu",
+        ),
+        (
             "workers.minReplicas",
             json!(33),
             "minReplicas is above maxReplicas",
