@@ -4,7 +4,7 @@
 //! and the rules here only keep an old worker until those that replace it have taken over.
 
 use crate::api::EventHubCapture;
-use crate::operator::observe::{PodFault, PollResult, Reports, Snapshot, WorkerPod};
+use crate::operator::observe::{PodFault, Reports, Snapshot, WorkerPod};
 use crate::protocol::{OWNED_BY_ANOTHER, Report};
 
 /// How Kubernetes words the refusals that fewer pods would mend. It gives no code for them.
@@ -66,8 +66,10 @@ impl Rollout<'_> {
         let successor = current.iter().find(|pod| pod.started && !pod.ready);
         // An outdated process that starts last, after a restart say, holds the claims, and its
         // successor would stand by for ever.
-        let holds_claims = successor.is_some_and(|pod| self.may_stand_by(pod));
-        let is_awaited = successor.is_some() || self.lacks_room(shard);
+        let holds_claims = successor.is_some_and(|pod| self.stands_by(pod));
+        // An outdated pod that isn't ready may recover, which a successor that reads nothing may not.
+        let is_awaited =
+            successor.is_some_and(|pod| self.captures_any(pod)) || self.lacks_room(shard);
         if outdated
             .iter()
             .any(|pod| holds_claims || (is_awaited && !pod.ready))
@@ -85,24 +87,24 @@ impl Rollout<'_> {
 
     /// Having started is not enough: a worker with a wrong Secret claims nothing.
     fn has_taken_over(&self, shard: u32) -> bool {
-        let captures_any = |result: &PollResult<Report>| {
-            let mut partitions = result.report.iter().flat_map(|it| &it.partitions);
-            partitions.any(|it| it.capturing)
-        };
         self.pods(shard)
             .filter(|pod| pod.started && pod.shards == Some(self.target))
-            .any(|pod| {
-                pod.ready
-                    || self.may_stand_by(pod)
-                    || self.reports.get(&pod.name).is_some_and(captures_any)
-            })
+            .any(|pod| pod.ready || self.stands_by(pod) || self.captures_any(pod))
     }
 
-    fn may_stand_by(&self, pod: &WorkerPod) -> bool {
-        self.reports.get(&pod.name).is_some_and(|result| {
-            let mut problems = result.report.iter().flat_map(|it| it.problems());
-            result.is_unreachable() || problems.any(|it| it.reason == OWNED_BY_ANOTHER)
-        })
+    fn captures_any(&self, pod: &WorkerPod) -> bool {
+        self.report(pod)
+            .is_some_and(|report| report.partitions.iter().any(|it| it.capturing))
+    }
+
+    /// It has passed its checks, and waits only for another's claim. Silence proves neither.
+    fn stands_by(&self, pod: &WorkerPod) -> bool {
+        self.report(pod)
+            .is_some_and(|report| report.problems().any(|it| it.reason == OWNED_BY_ANOTHER))
+    }
+
+    fn report(&self, pod: &WorkerPod) -> Option<&Report> {
+        self.reports.get(&pod.name)?.report.as_deref()
     }
 
     fn lacks_room(&self, shard: u32) -> bool {
@@ -126,6 +128,7 @@ mod tests {
 
     use super::*;
     use crate::operator::capture::tests::fixtures::FakeCluster;
+    use crate::operator::observe::PollResult;
     use crate::protocol::Problem;
 
     fn towards(cluster: &FakeCluster, target: u32) -> Rollout<'_> {
@@ -172,6 +175,36 @@ mod tests {
         assert!(!towards(&cluster, 1).keeps_old_shards());
         cluster.report(3).partitions.clear();
         assert!(towards(&cluster, 1).keeps_old_shards());
+    }
+
+    #[test]
+    fn a_successor_that_is_silent_and_not_ready_displaces_nothing() {
+        for shards in [1, 3] {
+            let mut cluster = FakeCluster::running(json!({}), shards);
+            cluster.edit(json!({"source": {"consumerGroup": "mistyped"}}));
+            let successor = cluster.add_pod(0, 1);
+            successor.started = true;
+            let name = successor.name.clone();
+            let silent = PollResult {
+                report: None,
+                failures: 3,
+            };
+            cluster.reports.insert(name, silent);
+            assert_ne!(predecessor(&cluster, 0, 1), Predecessor::GoesNow);
+            assert!(shards == 1 || towards(&cluster, 1).keeps_old_shards());
+        }
+    }
+
+    #[test]
+    fn a_pod_in_passing_trouble_outlives_a_successor_that_reads_nothing() {
+        let mut cluster = FakeCluster::running(json!({}), 1);
+        cluster.edit(json!({"source": {"consumerGroup": "mistyped"}}));
+        cluster.start_pod(0, 1);
+        cluster.report(1).partitions.clear();
+        for pod in &mut cluster.snapshot.pods {
+            pod.ready = false;
+        }
+        assert_eq!(predecessor(&cluster, 0, 1), Predecessor::GoesWhenReplaced);
     }
 
     #[test]
