@@ -50,6 +50,8 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         let Err(error) =
             async { worker::run(plan(&args)?, state.clone(), None, stop.clone()).await }.await
         else {
+            // The files that were committed on the way out belong in the resource's status.
+            state.polls.until_report_is_read().await;
             return Ok(());
         };
         // A crash loop would hide the message from the resource's status.

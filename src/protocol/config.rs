@@ -9,6 +9,8 @@ use crate::api::EventHubCaptureSpec;
 pub(crate) const PORT: u16 = 8080;
 /// Answers with a [`super::Report`].
 pub(crate) const STATUS_PATH: &str = "/status";
+/// How the operator names itself there. A worker that stops waits for it to read the last report.
+pub(crate) const OPERATOR_USER_AGENT: &str = "eventhub-capture-operator";
 /// 200 for as long as the process is alive.
 pub(crate) const LIVENESS_PATH: &str = "/healthz";
 /// 200 when all of a worker's partitions are being captured.

@@ -52,7 +52,7 @@ pub(crate) struct PartitionReport {
     pub start: Option<StartReport>,
     /// Absent until the hub has had its first event.
     pub window: Option<WindowReport>,
-    /// The last sequence number in a committed file or a reported loss.
+    /// The last sequence number in a committed file, in a reported loss, or from before the start.
     pub archived_sequence: Option<i64>,
     pub complete_through_time: Option<Timestamp>,
     /// The last file that this process wrote.

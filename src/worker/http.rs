@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use axum::extract::State;
-use axum::http::{StatusCode, header};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::IntoResponse;
 use axum::routing::get;
 use axum::{Json, Router};
 
 use super::state::WorkerState;
-use crate::protocol::{LIVENESS_PATH, READINESS_PATH, STATUS_PATH};
+use crate::protocol::{LIVENESS_PATH, READINESS_PATH, Report, STATUS_PATH};
 
 /// Serves in the background, for as long as the runtime lives.
 pub(crate) async fn serve(address: SocketAddr, worker: Arc<WorkerState>) -> anyhow::Result<()> {
@@ -20,16 +20,18 @@ pub(crate) async fn serve(address: SocketAddr, worker: Arc<WorkerState>) -> anyh
         .with_context(|| format!("can't listen on {address}; give --listen a free address"))?;
     tracing::info!("serving http://{}{STATUS_PATH}", listener.local_addr()?);
     let routes = Router::new()
-        .route(
-            STATUS_PATH,
-            get(async |State(worker): State<Arc<WorkerState>>| Json(worker.report())),
-        )
+        .route(STATUS_PATH, get(status))
         .route(LIVENESS_PATH, get(async || "ok"))
         .route(READINESS_PATH, get(readiness))
         .route("/metrics", get(metrics))
         .with_state(worker);
     tokio::spawn(axum::serve(listener, routes).into_future());
     Ok(())
+}
+
+async fn status(State(worker): State<Arc<WorkerState>>, request: HeaderMap) -> Json<Report> {
+    worker.polls.note(&request);
+    Json(worker.report())
 }
 
 async fn readiness(State(worker): State<Arc<WorkerState>>) -> StatusCode {

@@ -8,6 +8,7 @@ mod http;
 mod metrics;
 mod observer;
 mod plan;
+mod polls;
 mod settings;
 mod shard;
 mod state;

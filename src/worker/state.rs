@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use tokio::time::Instant;
 
 use super::metrics::Metrics;
+use super::polls::Polls;
 use crate::capture::{Progress, SharedProgress};
 use crate::fault::Fault;
 use crate::protocol::{
@@ -18,6 +19,7 @@ pub(crate) struct WorkerState {
     pub(super) shard: u32,
     pub(super) shards: u32,
     pub(super) metrics: Metrics,
+    pub polls: Polls,
     current: Mutex<Current>,
 }
 
@@ -39,6 +41,7 @@ impl WorkerState {
             shard,
             shards,
             metrics: Metrics::default(),
+            polls: Polls::default(),
             current: Mutex::default(),
         }
     }

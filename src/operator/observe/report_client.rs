@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::ensure;
 use serde::de::DeserializeOwned;
 
-use crate::protocol::{PORT, STATUS_PATH};
+use crate::protocol::{OPERATOR_USER_AGENT, PORT, STATUS_PATH};
 
 const TIMEOUT: Duration = Duration::from_secs(3);
 /// Several times the report of a worker with 1,024 partitions.
@@ -17,6 +17,7 @@ pub(crate) struct ReportClient(reqwest::Client);
 impl ReportClient {
     pub(crate) fn new() -> reqwest::Result<Self> {
         let client = reqwest::Client::builder()
+            .user_agent(OPERATOR_USER_AGENT)
             .no_proxy()
             .redirect(reqwest::redirect::Policy::none())
             .tls_certs_only([])
