@@ -6,6 +6,7 @@ mod notification;
 mod rules;
 mod schema;
 mod spec;
+mod start;
 mod status;
 #[cfg(test)]
 mod tests;
@@ -15,6 +16,7 @@ mod workers;
 
 pub use notification::*;
 pub use spec::*;
+pub use start::*;
 pub use status::*;
 pub use throughput::*;
 pub use validate::{InvalidSpec, Violation, validate};

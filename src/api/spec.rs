@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::notification::{KeyRef, Notification};
 use super::schema;
+use super::start::Start;
 use super::status::EventHubCaptureStatus;
 use super::throughput::Throughput;
 use super::workers::Workers;
@@ -30,6 +31,7 @@ use super::workers::Workers;
     printcolumn(name = "Window %", type_ = "integer", json_path = ".status.window.percent"),
     printcolumn(name = "Lag", type_ = "integer", json_path = ".status.backlog.lagSeconds"),
     printcolumn(name = "Units", type_ = "integer", json_path = ".status.throughput.requiredUnits"),
+    printcolumn(name = "Loss", type_ = "string", json_path = ".status.conditions[?(@.type==\"DataLoss\")].status"),
     printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp"),
     printcolumn(name = "Last blob", type_ = "string", json_path = ".status.lastBlob.name", priority = "1")
 )]
@@ -53,7 +55,7 @@ pub struct EventHubCaptureSpec {
     /// The format of the files, which end in .avro, .parquet or .jsonl.
     #[serde(default)]
     pub encoding: Encoding,
-    /// Where a partition with no checkpoint begins. If absent: Latest in a cluster, Earliest for the run command.
+    /// Where a partition with no checkpoint begins. If absent: Latest in a cluster, Earliest for the run command. An edit while every partition is being captured has no effect, and restarts nothing.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub start: Option<Start>,
     /// Commit the open files and remove the workers. Capture later resumes where it stopped.
@@ -166,27 +168,6 @@ pub enum Encoding {
     Parquet,
     #[serde(rename = "JSONLines")]
     JsonLines,
-}
-
-/// Where a partition with no checkpoint begins.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Start {
-    /// Latest is the moment the resource was created, Earliest the oldest event that the hub retains, and Time the given time. Archive continues after the newest event in the container's files, to take over from Azure's Capture or to recover from a lost checkpoint.
-    pub from: StartFrom,
-    /// With from: Time, the enqueued time to begin at, in RFC 3339.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub time: Option<Timestamp>,
-}
-
-/// The kinds of starting point.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub enum StartFrom {
-    Latest,
-    Earliest,
-    Time,
-    Archive,
 }
 
 /// Where progress is recorded.

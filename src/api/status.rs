@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::notification::NotificationStatus;
+use super::start::StartStatus;
 use super::throughput::{Scale, ThroughputStatus};
 
 /// How capture is going. While no worker reports, the figures of the moment (window, backlog, partitions and ingress) are absent.
@@ -17,22 +18,34 @@ use super::throughput::{Scale, ThroughputStatus};
 pub struct EventHubCaptureStatus {
     /// The generation of the spec that this status describes.
     pub observed_generation: i64,
-    /// Ready, Reconciling, Stalled, DataLoss, RetentionAtRisk; with spec.notification, NotificationFailing; with spec.throughput.namespaceResourceId, ResourceManagerReady. A reason names the cause, its message the remedy.
+    /// Ready, Reconciling, Stalled, DataLoss, RetentionAtRisk; while workers report, ClockSkewed; with spec.notification, NotificationFailing; with spec.throughput.namespaceResourceId, ResourceManagerReady. A reason names the cause, its message the remedy.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["type"]))]
     pub conditions: Vec<Condition>,
+    /// The faults that the operator and the up-to-date workers have found, up to 16. The first is the one that the conditions name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub problems: Vec<ProblemStatus>,
+    /// The last change of the spec.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_change: Option<SpecChange>,
+    /// Where the archive begins, and what became of edits to spec.start.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start: Option<StartStatus>,
     /// The oldest open window, summed over the partitions that are in it. Its percent is the fullest one's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub window: Option<Window>,
-    /// Every event enqueued before this time, on every partition, is in a committed file or a reported loss, late events aside.
+    /// Every event enqueued from the start until this time, on every partition, is in a committed file or a reported loss, late events aside.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub complete_through_time: Option<Timestamp>,
-    /// The file that was committed last.
+    /// The latest commit that a worker has reported.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_blob: Option<Blob>,
     /// The loss of events that was detected last.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_loss: Option<Loss>,
+    /// The losses that are not acknowledged, oldest first. Beyond 32, the latest 32.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub losses: Vec<Loss>,
     /// What the hub holds and the workers have not read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub backlog: Option<Backlog>,
@@ -51,6 +64,29 @@ pub struct EventHubCaptureStatus {
     /// The worker pods.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub workers: Option<WorkersStatus>,
+}
+
+/// One thing that is wrong.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ProblemStatus {
+    /// Its name, as in a condition.
+    pub reason: String,
+    /// The cause and the remedy.
+    pub message: String,
+}
+
+/// A change of the spec.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct SpecChange {
+    /// The generation that it made.
+    pub generation: i64,
+    /// When the operator saw it.
+    pub time: Timestamp,
+    /// The fields that differ from the last valid spec. Absent if the running operator never saw that one, or this one is invalid.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fields: Vec<String>,
 }
 
 /// A window that is being filled.
@@ -140,10 +176,10 @@ pub struct Partition {
     /// Its open window.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub window: Option<Window>,
-    /// The last sequence number in a committed file or a reported loss.
+    /// The last sequence number that is in a committed file, in a reported loss, or from before the start.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub archived_sequence: Option<i64>,
-    /// Its events enqueued before this time are in a committed file or a reported loss.
+    /// Its events enqueued from the start until this time are in a committed file or a reported loss.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub complete_through_time: Option<Timestamp>,
     /// Its unread events.

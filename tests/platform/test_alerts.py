@@ -65,6 +65,10 @@ class Alerts(unittest.TestCase):
         ]
         expect(inputs, {5: ["Stalled"]})
 
+    def test_a_clock_that_stays_wrong_warns(self) -> None:
+        inputs = [condition("Ready", "1x60"), condition("ClockSkewed", "1x29 0x30")]
+        expect(inputs, {14: [], 15: ["ClockSkewed"], 30: []})
+
     def test_waiting_too_long_is_not_ready(self) -> None:
         inputs = [condition("Ready", "0x60"), condition("Reconciling", "1x60")]
         expect(

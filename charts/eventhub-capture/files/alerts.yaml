@@ -29,7 +29,7 @@ rules:
     for: 30m
     labels: {severity: warning}
     annotations:
-      summary: Old workers still capture, but their successors have not taken over for 30 minutes.
+      summary: Workers capture, but for 30 minutes they have not been as specified.
       description: "For the cause and the remedy: kubectl -n {{ $labels.capture_namespace }} describe ehc {{ $labels.capture }}"
 
   - alert: EventHubCaptureWorkersUnreachable
@@ -38,7 +38,7 @@ rules:
     for: 15m
     labels: {severity: warning}
     annotations:
-      summary: Workers capture, but the operator cannot see their lag or their losses.
+      summary: Workers are ready, but the operator cannot see their lag or their losses.
       description: "For the cause and the remedy: kubectl -n {{ $labels.capture_namespace }} describe ehc {{ $labels.capture }}"
 
   # Catching up means that the lag fell by over a minute in the last ten.
@@ -59,7 +59,7 @@ rules:
     for: 2m
     labels: {severity: critical}
     annotations:
-      summary: Events that are not archived have used up half of the hub's retention.
+      summary: Events that are not known to be archived have used up half of the hub's retention.
       description: "For the cause and the remedy: kubectl -n {{ $labels.capture_namespace }} describe ehc {{ $labels.capture }}"
 
   - alert: EventHubCaptureDataLoss
@@ -68,7 +68,7 @@ rules:
     labels: {severity: critical}
     annotations:
       summary: Events could not be archived.
-      description: "For the range, and how to acknowledge it: kubectl -n {{ $labels.capture_namespace }} describe ehc {{ $labels.capture }}"
+      description: "For the ranges, and how to acknowledge them: kubectl -n {{ $labels.capture_namespace }} describe ehc {{ $labels.capture }}"
 
   - alert: EventHubCaptureNotificationFailing
     expr: |
@@ -79,6 +79,15 @@ rules:
       summary: Files are archived, but the jobs that wait for them are not told.
       description: "For the cause and the remedy: kubectl -n {{ $labels.capture_namespace }} describe ehc {{ $labels.capture }}"
 
+  - alert: EventHubCaptureClockSkewed
+    expr: |
+      max by (capture_namespace, capture) (eventhub_capture_resource_condition{namespace="RELEASE_NAMESPACE", condition="ClockSkewed"}) == 1
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: A worker's clock differs from storage's.
+      description: "For the cause and the remedy: kubectl -n {{ $labels.capture_namespace }} describe ehc {{ $labels.capture }}"
+
   - alert: EventHubCaptureOperatorAbsent
     expr: |
       absent(eventhub_capture_operator_leader{namespace="RELEASE_NAMESPACE"} == 1)
@@ -86,4 +95,4 @@ rules:
     labels: {severity: critical}
     annotations:
       summary: No operator leads, or Prometheus cannot scrape it.
-      description: "Workers keep capturing, but status is stale and no other alert can fire. See: kubectl -n RELEASE_NAMESPACE get pods"
+      description: "Workers do not depend on it, but status is stale and no other alert can fire. See: kubectl -n RELEASE_NAMESPACE get pods"

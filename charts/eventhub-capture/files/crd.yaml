@@ -32,6 +32,9 @@ spec:
     - jsonPath: .status.throughput.requiredUnits
       name: Units
       type: integer
+    - jsonPath: .status.conditions[?(@.type=="DataLoss")].status
+      name: Loss
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -214,7 +217,10 @@ spec:
                     - CloudEvents
                     type: string
                   secretRef:
-                    description: A Secret that holds the endpoint's key.
+                    description: >-
+                      A Secret that holds the endpoint's key. If absent, an Event Grid topic is sent
+                      a token of the workers' workload identity, which needs the role EventGrid Data
+                      Sender; any other endpoint is sent no credential.
                     nullable: true
                     properties:
                       key:
@@ -348,7 +354,7 @@ spec:
                 - namespace
                 type: object
               start:
-                description: "Where a partition with no checkpoint begins. If absent: Latest in a cluster, Earliest for the run command."
+                description: "Where a partition with no checkpoint begins. If absent: Latest in a cluster, Earliest for the run command. An edit while every partition is being captured has no effect, and restarts nothing."
                 nullable: true
                 properties:
                   from:
@@ -1373,10 +1379,14 @@ spec:
                             Non-canonical values will still parse as long as they are well formed, but will be re-emitted in their canonical form. (So always use canonical form, or don't diff.)
 
                             This format is intended to make it difficult to use these numbers without writing some sort of special handling code in the hopes that that will cause implementors to also use a fixed point implementation.
+                          minimum: 0.0
+                          pattern: >-
+                            ^\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)(Ki|Mi|Gi|Ti|Pi|Ei|[numkMGTPE]|[eE][-+]?[0-9]+)?$
                           x-kubernetes-int-or-string: true
                         description: >-
-                          The most that a worker may use. It sizes its buffers from the memory limit,
-                          which is 512Mi unless memory is set here or under requests.
+                          The most that a worker may use, in quantities such as 2 or 512Mi. It sizes its
+                          buffers from the memory limit, which is 512Mi unless memory is set here or under
+                          requests.
                         type: object
                       requests:
                         additionalProperties:
@@ -1418,8 +1428,11 @@ spec:
                             Non-canonical values will still parse as long as they are well formed, but will be re-emitted in their canonical form. (So always use canonical form, or don't diff.)
 
                             This format is intended to make it difficult to use these numbers without writing some sort of special handling code in the hopes that that will cause implementors to also use a fixed point implementation.
+                          minimum: 0.0
+                          pattern: >-
+                            ^\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)(Ki|Mi|Gi|Ti|Pi|Ei|[numkMGTPE]|[eE][-+]?[0-9]+)?$
                           x-kubernetes-int-or-string: true
-                        description: What the scheduler reserves.
+                        description: What the scheduler reserves, in quantities such as 250m or 512Mi.
                         type: object
                     type: object
                   scaleDownHoldSeconds:
@@ -1521,15 +1534,15 @@ spec:
                 type: object
               completeThroughTime:
                 description: >-
-                  Every event enqueued before this time, on every partition, is in a committed
-                  file or a reported loss, late events aside.
+                  Every event enqueued from the start until this time, on every partition, is in
+                  a committed file or a reported loss, late events aside.
                 format: date-time
                 nullable: true
                 type: string
               conditions:
                 description: >-
-                  Ready, Reconciling, Stalled, DataLoss, RetentionAtRisk; with spec.notification,
-                  NotificationFailing; with spec.throughput.namespaceResourceId,
+                  Ready, Reconciling, Stalled, DataLoss, RetentionAtRisk, ClockSkewed; with
+                  spec.notification, NotificationFailing; with spec.throughput.namespaceResourceId,
                   ResourceManagerReady. A reason names the cause, its message the remedy.
                 items:
                   description: >-
@@ -1581,7 +1594,7 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               lastBlob:
-                description: The file that was committed last.
+                description: The latest commit that a worker has reported.
                 nullable: true
                 properties:
                   bytes:
@@ -1617,6 +1630,29 @@ spec:
                 - url
                 - writeTime
                 type: object
+              lastChange:
+                description: The last change of the spec.
+                nullable: true
+                properties:
+                  fields:
+                    description: >-
+                      The fields that differ from the last valid spec. Absent if the running operator
+                      never saw that one, or this one is invalid.
+                    items:
+                      type: string
+                    type: array
+                  generation:
+                    description: The generation that it made.
+                    format: int64
+                    type: integer
+                  time:
+                    description: When the operator saw it.
+                    format: date-time
+                    type: string
+                required:
+                - generation
+                - time
+                type: object
               lastLoss:
                 description: The loss of events that was detected last.
                 nullable: true
@@ -1650,6 +1686,41 @@ spec:
                 - firstSequence
                 - partition
                 type: object
+              losses:
+                description: The losses that are not acknowledged, oldest first. Beyond 32, the latest 32.
+                items:
+                  description: Events that could not be archived.
+                  properties:
+                    cause:
+                      description: Expired, HubRecreated or Undecodable.
+                      type: string
+                    detectedTime:
+                      description: >-
+                        When a worker noticed. Copy it to spec.acknowledgeDataLossTime to clear the
+                        DataLoss condition.
+                      format: date-time
+                      type: string
+                    firstSequence:
+                      description: The first sequence number that is missing.
+                      format: int64
+                      type: integer
+                    lastSequence:
+                      description: >-
+                        The last one. Absent if the hub was recreated, as nobody knows how far the old
+                        one went.
+                      format: int64
+                      nullable: true
+                      type: integer
+                    partition:
+                      description: The partition that held the events.
+                      type: string
+                  required:
+                  - cause
+                  - detectedTime
+                  - firstSequence
+                  - partition
+                  type: object
+                type: array
               notification:
                 description: Present with spec.notification.
                 nullable: true
@@ -1678,7 +1749,9 @@ spec:
                   description: One partition's progress.
                   properties:
                     archivedSequence:
-                      description: The last sequence number in a committed file or a reported loss.
+                      description: >-
+                        The last sequence number that is in a committed file, in a reported loss, or
+                        from before the start.
                       format: int64
                       nullable: true
                       type: integer
@@ -1710,7 +1783,9 @@ spec:
                       description: It is claimed in storage and being read.
                       type: boolean
                     completeThroughTime:
-                      description: Its events enqueued before this time are in a committed file or a reported loss.
+                      description: >-
+                        Its events enqueued from the start until this time are in a committed file or a
+                        reported loss.
                       format: date-time
                       nullable: true
                       type: string
@@ -1762,6 +1837,97 @@ spec:
                   - worker
                   type: object
                 type: array
+              problems:
+                description: >-
+                  Everything that keeps workers from capturing, up to 16 problems. The first is
+                  the one that the conditions name.
+                items:
+                  description: One thing that is wrong.
+                  properties:
+                    message:
+                      description: The cause and the remedy.
+                      type: string
+                    reason:
+                      description: Its name, as in a condition.
+                      type: string
+                  required:
+                  - message
+                  - reason
+                  type: object
+                type: array
+              start:
+                description: Where the archive begins, and what became of edits to spec.start.
+                nullable: true
+                properties:
+                  appliedGeneration:
+                    description: The generation at which an edit of spec.start last replaced the workers, or 0.
+                    format: int64
+                    type: integer
+                  initial:
+                    description: spec.start as the operator first saw it.
+                    nullable: true
+                    properties:
+                      from:
+                        description: >-
+                          Latest is the moment the resource was created, Earliest the oldest event that
+                          the hub retains, and Time the given time. Archive continues after the newest event
+                          in the container's files, to take over from Azure's Capture or to recover from a
+                          lost checkpoint.
+                        enum:
+                        - Latest
+                        - Earliest
+                        - Time
+                        - Archive
+                        type: string
+                      time:
+                        description: "With from: Time, the enqueued time to begin at, in RFC 3339."
+                        format: date-time
+                        nullable: true
+                        type: string
+                    required:
+                    - from
+                    type: object
+                  observed:
+                    description: spec.start as the operator last saw it.
+                    nullable: true
+                    properties:
+                      from:
+                        description: >-
+                          Latest is the moment the resource was created, Earliest the oldest event that
+                          the hub retains, and Time the given time. Archive continues after the newest event
+                          in the container's files, to take over from Azure's Capture or to recover from a
+                          lost checkpoint.
+                        enum:
+                        - Latest
+                        - Earliest
+                        - Time
+                        - Archive
+                        type: string
+                      time:
+                        description: "With from: Time, the enqueued time to begin at, in RFC 3339."
+                        format: date-time
+                        nullable: true
+                        type: string
+                    required:
+                    - from
+                    type: object
+                  skippedEvents:
+                    description: >-
+                      Events from before that time which the hub held, and which this capture passed
+                      over.
+                    format: int64
+                    nullable: true
+                    type: integer
+                  time:
+                    description: >-
+                      The enqueued time at which the archive begins, by the checkpoints. The latest,
+                      if partitions differ. Absent if none records a start at a time.
+                    format: date-time
+                    nullable: true
+                    type: string
+                required:
+                - appliedGeneration
+                type: object
               throughput:
                 description: What producers send to the hub, by enqueued time, and the namespace's units.
                 nullable: true

@@ -26,7 +26,7 @@ data:
     elseif holding.Ready then
       health, message = "Healthy", holding.Ready
     end
-    for _, warning in ipairs({ "DataLoss", "RetentionAtRisk" }) do
+    for _, warning in ipairs({ "DataLoss", "RetentionAtRisk", "ClockSkewed" }) do
       if holding[warning] then
         message = message .. " " .. warning .. ", " .. holding[warning]
       end

@@ -15,7 +15,7 @@ type Reading = fn(&EventHubCaptureStatus) -> Option<i64>;
 const GAUGES: [(&str, &str, Reading); 8] = [
     (
         "complete_through_timestamp_seconds",
-        "Every event enqueued before this is archived or reported lost.",
+        "Every event enqueued from the start until this is archived or reported lost.",
         |it| Some(it.complete_through_time?.as_second()),
     ),
     (

@@ -51,13 +51,15 @@ impl CaptureReconciler {
         let (capture, now) = (&snapshot.resource, Timestamp::now());
         // Times in status are whole seconds, as elsewhere in Kubernetes.
         let now = Timestamp::from_second(now.as_second()).unwrap_or(now);
+        let progress = HubProgress::gather(&snapshot.pods, reports, previous.partition_count);
         let spec = match &capture.spec {
             Ok(spec) => spec,
             Err(error) => {
-                return status::without_spec(capture, previous, &Health::invalid_spec(error), now);
+                let (health, history) = (Health::invalid_spec(error), &mut self.history);
+                return status::without_spec(capture, &progress, previous, &health, history, now);
             }
         };
-        let progress = HubProgress::gather(&snapshot.pods, reports, previous.partition_count);
+        let start = status::start(spec, capture.generation, &progress, previous);
         let load = self.history.load(&progress, now);
 
         let before = previous.workers.clone().unwrap_or_default();
@@ -76,6 +78,7 @@ impl CaptureReconciler {
                 &resource.context.settings,
                 env!("CARGO_PKG_VERSION"),
                 spec,
+                &start,
                 snapshot,
                 reports,
                 workers.desired.unsigned_abs(),
@@ -91,6 +94,7 @@ impl CaptureReconciler {
 
         let facts = Facts {
             spec,
+            start: &start,
             snapshot,
             reports,
             progress: &progress,

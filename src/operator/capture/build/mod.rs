@@ -19,7 +19,7 @@ use kube::Resource;
 use kube::api::ObjectMeta;
 
 use super::rollout::{Predecessor, Rollout};
-use crate::api::{EventHubCapture, EventHubCaptureSpec};
+use crate::api::{EventHubCapture, EventHubCaptureSpec, StartStatus};
 use crate::operator::children::{Children, DesiredChild, DesiredShard, digest};
 use crate::operator::labels::{CAPTURE, MANAGED_BY, MANAGER, REVISION, SHARD, SHARDS};
 use crate::operator::observe::{ObservedResource, Reports, Snapshot};
@@ -33,6 +33,7 @@ pub(super) fn build(
     settings: &WorkerSettings,
     operator_version: &str,
     spec: &EventHubCaptureSpec,
+    start: &StartStatus,
     snapshot: &Snapshot<EventHubCapture>,
     reports: &Reports<Report>,
     target: u32,
@@ -40,6 +41,10 @@ pub(super) fn build(
     let capture = &snapshot.resource;
     let config_name = format!("{}-worker-config", capture.key.name);
     let files = config::files(settings, spec, capture);
+    // An edit of the start counts towards the revision only through its `applied_generation`.
+    let mut unedited = spec.clone();
+    unedited.start.clone_from(&start.initial);
+    let unedited_files = config::files(settings, &unedited, capture);
     let rollout = Rollout {
         snapshot,
         reports,
@@ -55,7 +60,10 @@ pub(super) fn build(
         ]);
         let mut template = pod::template(settings, spec, &config_name, &labels, index, count);
         // A worker reads its files once, so a change in them must replace it.
-        let revision = digest(&(&template, &files));
+        let revision = match start.applied_generation {
+            0 => digest(&(&template, &unedited_files)),
+            generation => digest(&(&template, &unedited_files, generation)),
+        };
         let annotations = &mut template.metadata.get_or_insert_default().annotations;
         annotations
             .get_or_insert_default()

@@ -4,7 +4,8 @@ use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 
 use super::health::{CAPTURING, HANDING_OVER, Health, Phase};
-use crate::api::Loss;
+use super::losses;
+use crate::api::{Loss, ProblemStatus};
 use crate::protocol::Problem;
 
 pub(super) const READY: &str = "Ready";
@@ -13,12 +14,41 @@ pub(super) const STALLED: &str = "Stalled";
 pub(super) const DATA_LOSS: &str = "DataLoss";
 pub(super) const RETENTION_AT_RISK: &str = "RetentionAtRisk";
 pub(super) const NOTIFICATION_FAILING: &str = "NotificationFailing";
+pub(super) const CLOCK_SKEWED: &str = "ClockSkewed";
 
+const LISTED_PROBLEMS: usize = 16;
 /// The limit on an Event's note, which repeats the message.
 const MAX_MESSAGE_BYTES: usize = 1024;
 
 pub(super) fn find<'a>(conditions: &'a [Condition], kind: &str) -> Option<&'a Condition> {
     conditions.iter().find(|condition| condition.type_ == kind)
+}
+
+pub(super) fn shortened(message: &str) -> &str {
+    &message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)]
+}
+
+pub(super) fn listed_problems(health: &Health) -> Vec<ProblemStatus> {
+    let listed = health.problems.iter().take(LISTED_PROBLEMS);
+    listed
+        .map(|it| ProblemStatus {
+            reason: it.reason.clone(),
+            message: shortened(&it.message).into(),
+        })
+        .collect()
+}
+
+/// The first problem's message gives way, so that the others' reasons always fit.
+fn summary(health: &Health) -> String {
+    let others = health.problems.iter().take(LISTED_PROBLEMS).skip(1);
+    let others: Vec<_> = others.map(|it| it.reason.as_str()).collect();
+    if others.is_empty() {
+        return health.message.clone();
+    }
+    let also = format!(". Also {}: see status.problems.", others.join(", "));
+    let room = MAX_MESSAGE_BYTES.saturating_sub(also.len());
+    let first = &health.message[..health.message.floor_char_boundary(room)];
+    format!("{}{also}", first.trim_end_matches('.'))
 }
 
 pub(super) struct Conditions {
@@ -42,11 +72,8 @@ impl Conditions {
 
     /// Sets Ready, Reconciling and Stalled.
     pub(super) fn set_health(&mut self, health: &Health) {
-        let Health {
-            phase,
-            reason,
-            message,
-        } = health;
+        let Health { phase, reason, .. } = health;
+        let message = &summary(health);
         let ready_reason = if reason == HANDING_OVER {
             CAPTURING
         } else {
@@ -66,35 +93,36 @@ impl Conditions {
         }
     }
 
-    pub(super) fn set_data_loss(&mut self, last: Option<&Loss>, acknowledged: Option<Timestamp>) {
-        let Some(loss) = last else {
-            return self.set(DATA_LOSS, false, "NoLoss", "No event is known to be lost.");
-        };
-        // Whole seconds, as people type them.
-        if acknowledged.is_some_and(|time| time.as_second() >= loss.detected_time.as_second()) {
-            return self.set(
+    pub(super) fn set_data_loss(&mut self, known: &[Loss], unacknowledged: &[Loss]) {
+        match unacknowledged.last() {
+            Some(last) => self.set(
+                DATA_LOSS,
+                true,
+                &last.cause,
+                &losses::message(unacknowledged),
+            ),
+            None if known.is_empty() => {
+                self.set(DATA_LOSS, false, "NoLoss", "No event is known to be lost.");
+            }
+            None => self.set(
                 DATA_LOSS,
                 false,
                 "Acknowledged",
                 "Every loss has been acknowledged.",
-            );
+            ),
         }
-        let Loss {
-            partition,
-            first_sequence,
-            cause,
-            detected_time,
-            ..
-        } = loss;
-        let range = match loss.last_sequence {
-            Some(last) => format!("{first_sequence} to {last}"),
-            None => format!("{first_sequence} onwards"),
-        };
-        let message = format!(
-            "Partition {partition} lost sequence numbers {range} ({cause}); the checkpoints list any earlier losses. \
-             Capture goes on. To clear this, set spec.acknowledgeDataLossTime to {detected_time}."
-        );
-        self.set(DATA_LOSS, true, cause, &message);
+    }
+
+    pub(super) fn set_clock(&mut self, problem: Option<&Problem>) {
+        match problem {
+            Some(problem) => self.set(CLOCK_SKEWED, true, &problem.reason, &problem.message),
+            None => self.set(
+                CLOCK_SKEWED,
+                false,
+                "NoSkew",
+                "No worker reports that its clock differs from storage's.",
+            ),
+        }
     }
 
     /// Events enqueued from `unsafe_since` on may exist only in the hub.
@@ -103,7 +131,7 @@ impl Conditions {
         match unsafe_since.filter(|&since| self.now.duration_since(since) > half) {
             Some(since) => {
                 let message = format!(
-                    "Events since {since} are not all archived, and the hub keeps them for {retention_hours} h. \
+                    "Events since {since} are not known to be archived, and by the spec the hub keeps them for {retention_hours} h. \
                      Mend what Ready reports, resume, or add workers; or raise the hub's retention and spec.source.retentionTimeInHours."
                 );
                 self.set(RETENTION_AT_RISK, true, "ArchiveBehind", &message);
@@ -112,7 +140,7 @@ impl Conditions {
                 RETENTION_AT_RISK,
                 false,
                 "WithinRetention",
-                "The archive is less than half the hub's retention behind.",
+                "The archive is not known to be behind by over half of spec.source.retentionTimeInHours.",
             ),
         }
     }
@@ -134,7 +162,7 @@ impl Conditions {
         }
     }
 
-    /// For a condition that belongs to a feature that is not in use.
+    /// For a condition of a feature that is not in use, or of which nothing is known.
     pub(super) fn remove(&mut self, kind: &str) {
         self.list.retain(|it| it.type_ != kind);
     }
@@ -146,7 +174,7 @@ impl Conditions {
             type_: kind.into(),
             status: status.into(),
             reason: reason.into(),
-            message: message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)].into(),
+            message: shortened(message).into(),
             observed_generation: Some(self.generation),
             last_transition_time: unchanged
                 .map_or(Time(self.now), |it| it.last_transition_time.clone()),

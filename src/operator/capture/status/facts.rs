@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::progress::HubProgress;
-use crate::api::{EventHubCapture, EventHubCaptureSpec};
+use crate::api::{EventHubCapture, EventHubCaptureSpec, StartStatus};
 use crate::operator::children::Children;
 use crate::operator::observe::{PollResult, Reports, Snapshot, WorkerPod};
 use crate::protocol::{Problem, Report};
@@ -11,6 +11,7 @@ use crate::protocol::{Problem, Report};
 /// All that one reconcile found.
 pub(crate) struct Facts<'a> {
     pub spec: &'a EventHubCaptureSpec,
+    pub start: &'a StartStatus,
     pub snapshot: &'a Snapshot<EventHubCapture>,
     pub reports: &'a Reports<Report>,
     pub progress: &'a HubProgress<'a>,
@@ -31,6 +32,14 @@ impl Facts<'_> {
     /// The pods that run what was just built.
     pub(super) fn current_pods(&self) -> impl Iterator<Item = &WorkerPod> {
         self.snapshot.pods.iter().filter(|pod| self.is_current(pod))
+    }
+
+    pub(super) fn live_pods(&self) -> impl Iterator<Item = &WorkerPod> {
+        self.snapshot.pods.iter().filter(|pod| pod.is_live())
+    }
+
+    pub(super) fn report(&self, pod: &WorkerPod) -> Option<&Report> {
+        self.poll_result(pod)?.report.as_deref()
     }
 
     pub(super) fn poll_result(&self, pod: &WorkerPod) -> Option<&PollResult<Report>> {

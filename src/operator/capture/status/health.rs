@@ -1,9 +1,9 @@
-//! Whether a resource is ready and, if not, the one reason to give.
+//! Whether a resource is ready and, if not, why.
 
 use std::collections::BTreeSet;
 
 use super::facts::Facts;
-use super::problems;
+use super::{problems, start};
 use crate::operator::observe::WorkerPod;
 use crate::protocol::Problem;
 
@@ -18,6 +18,8 @@ pub(crate) struct Health {
     pub(super) phase: Phase,
     pub(super) reason: String,
     pub(super) message: String,
+    /// All that is wrong, beginning with what `reason` names.
+    pub(super) problems: Vec<Problem>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,14 +42,41 @@ impl Health {
             phase,
             reason: reason.into(),
             message: message.into(),
+            problems: Vec::new(),
         }
+    }
+
+    fn troubled(phase: Phase, problem: &Problem) -> Self {
+        Self {
+            problems: vec![problem.clone()],
+            ..Self::new(phase, &problem.reason, &problem.message)
+        }
+    }
+
+    /// For a cause that only a person can remove.
+    fn stalled(reason: &str, message: String) -> Self {
+        let problem = Problem {
+            reason: reason.into(),
+            message,
+            stalled: true,
+        };
+        Self::troubled(Phase::Stalled, &problem)
+    }
+
+    fn not_ready(problem: &Problem) -> Self {
+        let phase = if problem.stalled {
+            Phase::Stalled
+        } else {
+            Phase::Waiting
+        };
+        Self::troubled(phase, problem)
     }
 
     pub(crate) fn invalid_spec(error: &str) -> Self {
         let message = format!(
             "{error}. Correct the resource; until then any workers keep to the last valid spec."
         );
-        Self::new(Phase::Stalled, "InvalidSpec", message)
+        Self::stalled("InvalidSpec", message)
     }
 
     pub(super) fn handing_over() -> Self {
@@ -73,75 +102,86 @@ pub(super) fn assess(facts: &Facts) -> Health {
             "The older EventHubCapture {older} archives the same hub into the same container with the same checkpoint. \
              Delete one of the two, or recreate this one with another blobContainer."
         );
-        return Health::new(Phase::Stalled, "DuplicateCapture", message);
+        return Health::stalled("DuplicateCapture", message);
     }
-    let in_phase = |phase,
-                    Problem {
-                        reason, message, ..
-                    }| Health {
-        phase,
-        reason,
-        message,
-    };
-    let not_ready = |otherwise, problem: Problem| {
-        in_phase(
-            if problem.stalled {
-                Phase::Stalled
-            } else {
-                otherwise
-            },
-            problem,
-        )
-    };
-    let applying = facts.failure.cloned();
     if facts.spec.suspend {
-        return applying.map_or_else(
-            || suspension(facts),
-            |problem| not_ready(Phase::Waiting, problem),
-        );
+        return facts
+            .failure
+            .map_or_else(|| suspension(facts), Health::not_ready);
     }
+    let reported = problems::of_workers(facts, is_settled(facts));
+    let (of_pods, unreachable) = (problems::of_pods(facts), problems::of_polling(facts));
+    let mut health = judge(
+        facts,
+        reported.first(),
+        of_pods.first(),
+        unreachable.as_ref(),
+    );
+    if !health.problems.is_empty() {
+        let all = reported.into_iter().chain(of_pods);
+        for problem in all.chain(facts.failure.cloned()).chain(unreachable) {
+            if !health.problems.contains(&problem) {
+                health.problems.push(problem);
+            }
+        }
+    }
+    health
+}
 
-    let shards = facts.children.shards.len();
-    let all_ready = ready_workers(facts) as usize == shards;
+/// From the gravest problem of each origin.
+fn judge(
+    facts: &Facts,
+    reported: Option<&Problem>,
+    of_pod: Option<&Problem>,
+    unreachable: Option<&Problem>,
+) -> Health {
     let settled = is_settled(facts);
-    let covered =
-        facts.progress.all_capturing() || (settled && all_ready && !facts.progress.is_complete());
-    let reported = problems::of_workers(facts, settled);
+    let all_ready = ready_workers(facts) as usize == facts.children.shards.len();
+    let covered = facts.progress.all_capturing()
+        || (!facts.progress.is_complete() && has_ready_set_of_shards(facts));
 
-    if let Some(problem) = [&applying, &reported]
-        .into_iter()
-        .flatten()
-        .find(|it| it.stalled)
-    {
-        return in_phase(Phase::Stalled, problem.clone());
+    if let Some(problem) = facts.failure.filter(|it| it.stalled && !covered) {
+        return Health::troubled(Phase::Stalled, problem);
     }
-    if let Some(problem) = problems::of_pods(facts).or(applying) {
-        return if covered {
-            in_phase(Phase::Changing, problem)
+    if let Some(problem) = reported.filter(|it| it.stalled) {
+        // A successor's fault stalls nothing while earlier workers do the work.
+        let is_spared = covered && !settled && !facts.progress.has_troubled_holder();
+        let phase = if is_spared {
+            Phase::Changing
         } else {
-            not_ready(Phase::Waiting, problem)
+            Phase::Stalled
+        };
+        return Health::troubled(phase, problem);
+    }
+    if let Some(problem) = of_pod.or(facts.failure) {
+        return if covered {
+            Health::troubled(Phase::Changing, problem)
+        } else {
+            Health::not_ready(problem)
         };
     }
-    match (covered, problems::of_polling(facts)) {
-        (true, unreachable) if !(settled && all_ready) => match reported.or(unreachable) {
-            Some(problem) => in_phase(Phase::Changing, problem),
-            None => Health::handing_over(),
-        },
-        (true, Some(unreachable)) => in_phase(Phase::Settled, unreachable),
-        (true, None) => Health::new(
-            Phase::Settled,
-            CAPTURING,
-            "Every partition is claimed and being read.",
+    match (covered, reported.or(unreachable)) {
+        (true, Some(problem)) if !(settled && all_ready) => {
+            Health::troubled(Phase::Changing, problem)
+        }
+        (true, None) if !(settled && all_ready) => Health::handing_over(),
+        (true, _) => unreachable.map_or_else(
+            || capturing(facts),
+            |problem| Health::troubled(Phase::Settled, problem),
         ),
-        (false, unreachable) => match reported.or(unreachable) {
-            Some(problem) => in_phase(Phase::Interrupted, problem),
-            None => Health::new(
-                Phase::Interrupted,
-                STARTING,
-                "Waiting for the workers to claim their partitions.",
-            ),
-        },
+        (false, Some(problem)) => Health::troubled(Phase::Interrupted, problem),
+        (false, None) => Health::new(
+            Phase::Interrupted,
+            STARTING,
+            "Waiting for the workers to claim their partitions.",
+        ),
     }
+}
+
+fn capturing(facts: &Facts) -> Health {
+    let mut message = String::from("Every partition is claimed and being read.");
+    message.extend(start::skipped(facts.start).map(|it| format!(" {it}")));
+    Health::new(Phase::Settled, CAPTURING, message)
 }
 
 fn suspension(facts: &Facts) -> Health {
@@ -167,30 +207,32 @@ fn suspension(facts: &Facts) -> Health {
 fn is_settled(facts: &Facts) -> bool {
     let shards = facts.children.shards.len() as u32;
     facts
-        .snapshot
-        .pods
-        .iter()
-        .filter(|pod| pod.is_live())
+        .live_pods()
         .all(|pod| facts.is_current(pod) && pod.shards == Some(shards))
 }
 
-/// By a worker's own report or, if it cannot be reached, by its pod's readiness.
+/// Whether ready pods, of whatever spec, divide the whole hub between them.
+fn has_ready_set_of_shards(facts: &Facts) -> bool {
+    let ready = facts.live_pods().filter(|pod| is_ready(facts, pod));
+    let ready: BTreeSet<_> = ready.filter_map(|pod| pod.shards.zip(pod.shard)).collect();
+    ready
+        .iter()
+        .any(|&(count, _)| (0..count).all(|shard| ready.contains(&(count, shard))))
+}
+
 pub(super) fn ready_workers(facts: &Facts) -> i32 {
-    let is_ready = |pod: &&WorkerPod| {
-        facts
-            .poll_result(pod)
-            .is_some_and(|result| match &result.report {
-                Some(report) => {
-                    report.partition_count.is_some()
-                        && report.partitions.iter().all(|it| it.capturing)
-                }
-                None => result.is_unreachable() && pod.ready,
-            })
-    };
-    let shards: BTreeSet<_> = facts
-        .current_pods()
-        .filter(is_ready)
-        .map(|pod| pod.shard)
-        .collect();
-    shards.len() as i32
+    let ready = facts.current_pods().filter(|pod| is_ready(facts, pod));
+    ready.map(|pod| pod.shard).collect::<BTreeSet<_>>().len() as i32
+}
+
+/// By a worker's own report or, if it cannot be reached, by its pod's readiness.
+fn is_ready(facts: &Facts, pod: &WorkerPod) -> bool {
+    facts
+        .poll_result(pod)
+        .is_some_and(|result| match &result.report {
+            Some(report) => {
+                report.partition_count.is_some() && report.partitions.iter().all(|it| it.capturing)
+            }
+            None => result.is_unreachable() && pod.ready,
+        })
 }

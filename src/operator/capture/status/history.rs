@@ -1,12 +1,20 @@
 //! What status depends on besides the present moment. A new leader starts it afresh, which at
 //! worst lengthens a wait.
 
-use jiff::{SignedDuration, Timestamp};
+use std::collections::BTreeMap;
 
+use jiff::{SignedDuration, Timestamp};
+use serde_json::json;
+
+use super::change::changed_fields;
 use super::conditions::{READY, find};
 use super::health::{Health, Phase, SUSPENDED};
 use super::progress::HubProgress;
-use crate::api::{Backlog, EventHubCaptureStatus, ThroughputStatus};
+use crate::api::{
+    Backlog, EventHubCapture, EventHubCaptureSpec, EventHubCaptureStatus, SpecChange,
+    ThroughputStatus,
+};
+use crate::operator::observe::ObservedResource;
 use crate::throughput::{CatchUp, HubLoad, SmoothedUnits, UNMEASURED_LIMIT};
 
 /// How long Ready outlasts capturing, when nothing is known to be broken.
@@ -19,6 +27,8 @@ pub(crate) struct StatusHistory {
     measured_at: Timestamp,
     smoothed: SmoothedUnits,
     catch_up: CatchUp,
+    complete_through: BTreeMap<String, Timestamp>,
+    last_valid_spec: Option<EventHubCaptureSpec>,
 }
 
 impl StatusHistory {
@@ -32,7 +42,31 @@ impl StatusHistory {
                 status.throughput.as_ref().and_then(|it| it.required_units),
             ),
             catch_up: CatchUp::default(),
+            complete_through: BTreeMap::new(),
+            last_valid_spec: None,
         }
+    }
+
+    pub(super) fn complete_through_time(&mut self, progress: &HubProgress) -> Option<Timestamp> {
+        progress.complete_through_time(&mut self.complete_through)
+    }
+
+    pub(super) fn last_change(
+        &mut self,
+        capture: &ObservedResource<EventHubCapture>,
+        previous: &EventHubCaptureStatus,
+        now: Timestamp,
+    ) -> Option<SpecChange> {
+        let spec = capture.spec.as_ref().ok();
+        let before = spec.and_then(|it| self.last_valid_spec.replace(it.clone()));
+        if !(1..capture.generation).contains(&previous.observed_generation) {
+            return previous.last_change.clone();
+        }
+        Some(SpecChange {
+            generation: capture.generation,
+            time: now,
+            fields: before.map_or_else(Vec::new, |it| changed_fields(&json!(it), &json!(spec))),
+        })
     }
 
     pub(crate) fn load(&mut self, progress: &HubProgress, now: Timestamp) -> HubLoad {

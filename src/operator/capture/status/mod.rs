@@ -1,12 +1,15 @@
 //! Works out a resource's status. Everything here is pure.
 
+mod change;
 mod conditions;
 mod facts;
 mod health;
 mod history;
+mod losses;
 mod namespace;
 mod problems;
 mod progress;
+mod start;
 #[cfg(test)]
 mod tests;
 mod transitions;
@@ -17,9 +20,10 @@ pub(super) use facts::Facts;
 pub(super) use health::Health;
 pub(super) use history::StatusHistory;
 pub(super) use progress::HubProgress;
+pub(super) use start::start;
 pub(super) use transitions::{events, is_urgent};
 
-use crate::api::{EventHubCapture, EventHubCaptureStatus, ThroughputStatus, WorkersStatus};
+use crate::api::{Blob, EventHubCapture, EventHubCaptureStatus, ThroughputStatus, WorkersStatus};
 use crate::operator::observe::ObservedResource;
 use conditions::Conditions;
 
@@ -38,24 +42,21 @@ pub(super) fn next(
     let capture = &facts.snapshot.resource;
     let health = history.keep_ready_through_handover(health::assess(facts), now);
     let still_measuring = workers.desired > 0 && history.measured_lately(now);
+    let known_losses = losses::known(progress, previous);
+    let open_losses = losses::unacknowledged(&known_losses, spec.acknowledge_data_loss_time);
     let mut status = EventHubCaptureStatus {
         observed_generation: capture.generation,
         conditions: Vec::new(),
+        problems: conditions::listed_problems(&health),
+        last_change: history.last_change(capture, previous, now),
+        start: Some(facts.start.clone()),
         window: progress.window(),
-        complete_through_time: progress
-            .complete_through_time()
+        complete_through_time: history
+            .complete_through_time(progress)
             .or(previous.complete_through_time),
-        last_blob: previous
-            .last_blob
-            .clone()
-            .into_iter()
-            .chain(progress.last_blob())
-            .max_by_key(|it| it.write_time),
-        last_loss: progress
-            .last_loss()
-            .into_iter()
-            .chain(previous.last_loss.clone())
-            .max_by_key(|it| it.detected_time),
+        last_blob: last_blob(progress, previous),
+        last_loss: known_losses.last().cloned(),
+        losses: losses::listed(open_losses),
         backlog: history.with_estimate(progress.backlog(), now),
         partition_count: progress.partition_count,
         partitions: progress.partitions(),
@@ -75,8 +76,12 @@ pub(super) fn next(
         .or((!health.is_capturing()).then_some(capture.created));
     let mut conditions = Conditions::new(&previous.conditions, capture.generation, now);
     conditions.set_health(&health);
-    conditions.set_data_loss(status.last_loss.as_ref(), spec.acknowledge_data_loss_time);
+    conditions.set_data_loss(&known_losses, open_losses);
     conditions.set_retention(unsafe_since, spec.source.retention_time_in_hours);
+    match problems::of_clocks(facts) {
+        None if !progress.is_complete() => conditions.remove(conditions::CLOCK_SKEWED),
+        problem => conditions.set_clock(problem.as_ref()),
+    }
     namespace::add(
         facts,
         previous,
@@ -94,25 +99,48 @@ pub(super) fn next(
     status
 }
 
-/// For a spec that cannot be used: what lasts is kept, and the figures of the moment are dropped.
+/// For a spec that cannot be used. Any workers go on, so what they report of the archive is kept up.
 pub(super) fn without_spec(
     capture: &ObservedResource<EventHubCapture>,
+    progress: &HubProgress,
     previous: &EventHubCaptureStatus,
     health: &Health,
+    history: &mut StatusHistory,
     now: Timestamp,
 ) -> EventHubCaptureStatus {
+    let known_losses = losses::known(progress, previous);
+    let open_losses = losses::unacknowledged(&known_losses, losses::acknowledged_before(previous));
     let mut conditions = Conditions::new(&previous.conditions, capture.generation, now);
     conditions.set_health(health);
+    if !open_losses.is_empty() {
+        conditions.set_data_loss(&known_losses, open_losses);
+    }
     EventHubCaptureStatus {
         observed_generation: capture.generation,
         conditions: conditions.into_vec(),
-        window: None,
-        backlog: None,
-        partitions: Vec::new(),
+        problems: conditions::listed_problems(health),
+        last_change: history.last_change(capture, previous, now),
+        window: progress.window(),
+        complete_through_time: history
+            .complete_through_time(progress)
+            .or(previous.complete_through_time),
+        last_blob: last_blob(progress, previous),
+        last_loss: known_losses.last().cloned(),
+        losses: losses::listed(open_losses),
+        backlog: history.with_estimate(progress.backlog(), now),
+        partitions: progress.partitions(),
         throughput: namespace::last_scale(previous).map(|scale| ThroughputStatus {
             last_scale: Some(scale.clone()),
             ..Default::default()
         }),
+        notification: None,
         ..previous.clone()
     }
+}
+
+fn last_blob(progress: &HubProgress, previous: &EventHubCaptureStatus) -> Option<Blob> {
+    let blobs = previous.last_blob.clone().into_iter();
+    blobs
+        .chain(progress.last_blob())
+        .max_by_key(|it| it.write_time)
 }

@@ -26,6 +26,8 @@ struct Holder<'a> {
     report: &'a PartitionReport,
     /// From the latest round of polling.
     fresh: bool,
+    /// Its worker as a whole has a problem.
+    troubled: bool,
 }
 
 impl<'a> HubProgress<'a> {
@@ -34,8 +36,10 @@ impl<'a> HubProgress<'a> {
         reports: &'a Reports<Report>,
         known_count: Option<i32>,
     ) -> Self {
-        let (mut count, mut holders, mut all_reports) =
-            (None, BTreeMap::<_, Holder>::new(), Vec::new());
+        // A pod may be gone by the time that its last report is looked at.
+        let wholes = reports.values().filter_map(|it| it.report.as_deref());
+        let all_reports = wholes.flat_map(|it| &it.partitions).collect();
+        let (mut count, mut holders) = (None, BTreeMap::<_, Holder>::new());
         for pod in pods {
             let Some(result) = reports.get(&pod.name) else {
                 continue;
@@ -43,7 +47,6 @@ impl<'a> HubProgress<'a> {
             let Some(whole) = &result.report else {
                 continue;
             };
-            all_reports.extend(&whole.partitions);
             if !(pod.is_live() && pod.started) {
                 continue;
             }
@@ -53,6 +56,7 @@ impl<'a> HubProgress<'a> {
                     pod,
                     report,
                     fresh: result.failures == 0,
+                    troubled: whole.problem.is_some(),
                 };
                 // A fenced worker may not know yet; of two that claim to capture, the younger claimed last.
                 let rank = |it: &Holder| (it.report.capturing, it.pod.created);
@@ -90,6 +94,18 @@ impl<'a> HubProgress<'a> {
         self.is_complete() && self.reports().all(|it| it.capturing)
     }
 
+    pub(super) fn has_troubled_holder(&self) -> bool {
+        self.holders.iter().any(|it| it.troubled)
+    }
+
+    /// The latest start time of any partition, and the events that all of them skipped.
+    pub(super) fn beginning(&self) -> Option<(Timestamp, i64)> {
+        let starts = self.reports().filter_map(|it| it.start.as_ref());
+        starts
+            .map(|it| (it.time, signed(it.skipped_events)))
+            .reduce(|sum, it| (sum.0.max(it.0), sum.1.saturating_add(it.1)))
+    }
+
     /// Every partition's ingress is known as of now.
     pub(super) fn is_measured(&self) -> bool {
         self.all_capturing()
@@ -125,13 +141,26 @@ impl<'a> HubProgress<'a> {
         })
     }
 
-    /// The slowest partition's, and unknown if any partition's is.
-    pub(super) fn complete_through_time(&self) -> Option<Timestamp> {
-        self.reports()
-            .map(|it| it.complete_through_time)
-            .min()
-            .flatten()
-            .filter(|_| self.is_complete())
+    /// The slowest partition's, and unknown if any partition's is. `known` carries each
+    /// partition's from one call to the next, as workers make their last reports one by one.
+    pub(super) fn complete_through_time(
+        &self,
+        known: &mut BTreeMap<String, Timestamp>,
+    ) -> Option<Timestamp> {
+        let time = |it: &PartitionReport| Some((it.id.clone(), it.complete_through_time?));
+        for (id, time) in self.all_reports.iter().copied().filter_map(time) {
+            let known = known.entry(id).or_insert(time);
+            *known = time.max(*known);
+        }
+        // A holder has the last word: the hub or its checkpoints may have been replaced.
+        if self.is_complete() {
+            known.clear();
+        }
+        known.extend(self.reports().filter_map(time));
+        let is_whole = self
+            .partition_count
+            .is_some_and(|count| known.len() >= count as usize);
+        known.values().min().copied().filter(|_| is_whole)
     }
 
     pub(super) fn window(&self) -> Option<Window> {
@@ -178,7 +207,7 @@ impl<'a> HubProgress<'a> {
             .iter()
             .filter_map(|it| Some((&it.id, it.last_blob.as_ref()?)));
         blobs
-            .max_by_key(|(_, blob)| blob.write_time)
+            .max_by_key(|&(id, blob)| (blob.write_time, id))
             .map(|(id, blob)| Blob {
                 url: blob.url.clone(),
                 name: blob.name.clone(),
@@ -190,13 +219,10 @@ impl<'a> HubProgress<'a> {
             })
     }
 
-    pub(super) fn last_loss(&self) -> Option<Loss> {
-        let losses = self
-            .all_reports
+    pub(super) fn losses(&self) -> impl Iterator<Item = Loss> {
+        self.all_reports
             .iter()
-            .flat_map(|it| it.losses.iter().map(|loss| (&it.id, loss)));
-        losses
-            .max_by_key(|(_, loss)| loss.detected_time)
+            .flat_map(|it| it.losses.iter().map(|loss| (&it.id, loss)))
             .map(|(id, loss)| Loss {
                 partition: id.clone(),
                 first_sequence: loss.first_sequence,

@@ -3,10 +3,12 @@
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use kube::runtime::events::{Event, EventType};
 
-use super::conditions::{DATA_LOSS, NOTIFICATION_FAILING, READY, RETENTION_AT_RISK, find};
+use super::conditions::{
+    CLOCK_SKEWED, DATA_LOSS, NOTIFICATION_FAILING, READY, RETENTION_AT_RISK, find, shortened,
+};
 use super::health::{CAPTURING, STARTING, SUSPENDED, SUSPENDING};
-use super::namespace;
-use crate::api::{EventHubCaptureStatus, Scale};
+use super::{losses, namespace, start};
+use crate::api::{EventHubCaptureStatus, Scale, SpecChange};
 
 /// Whether `new` should be written at once. Figures and wording can wait.
 pub(crate) fn is_urgent(old: &EventHubCaptureStatus, new: &EventHubCaptureStatus) -> bool {
@@ -20,8 +22,12 @@ pub(crate) fn is_urgent(old: &EventHubCaptureStatus, new: &EventHubCaptureStatus
             .workers
             .as_ref()
             .map(|it| (it.desired, &it.scale_down));
+        let problems: Vec<_> = status.problems.iter().map(|it| &it.reason).collect();
         (
             status.observed_generation,
+            problems,
+            skipped(status).is_some(),
+            &status.losses,
             conditions,
             scaling,
             &status.last_loss,
@@ -32,65 +38,118 @@ pub(crate) fn is_urgent(old: &EventHubCaptureStatus, new: &EventHubCaptureStatus
 }
 
 pub(crate) fn events(old: &EventHubCaptureStatus, new: &EventHubCaptureStatus) -> Vec<Event> {
-    let changed = |kind: &str| {
-        let same = |now: &Condition| {
-            find(&old.conditions, kind)
-                .is_some_and(|was| (&was.status, &was.reason) == (&now.status, &now.reason))
-        };
-        find(&new.conditions, kind).filter(|now| !same(now))
-    };
-    let was_true = |kind: &str| find(&old.conditions, kind).is_some_and(|it| it.status == "True");
-    let mut events = Vec::new();
-    let mut add = |type_, action: &str, reason: &str, note: &str| {
-        events.push(Event {
-            type_,
-            action: action.into(),
-            reason: reason.into(),
-            note: Some(note.into()),
-            secondary: None,
-        });
-    };
-
-    if let Some(ready) = changed(READY) {
-        let routine = [CAPTURING, STARTING, SUSPENDING, SUSPENDED].contains(&ready.reason.as_str());
-        add(
-            if routine {
-                EventType::Normal
-            } else {
-                EventType::Warning
-            },
-            "Reconcile",
-            &ready.reason,
-            &ready.message,
-        );
-    }
-    for kind in [DATA_LOSS, RETENTION_AT_RISK, NOTIFICATION_FAILING] {
-        let further_loss = find(&new.conditions, kind)
-            .filter(|_| kind == DATA_LOSS && new.last_loss != old.last_loss);
-        match changed(kind).or(further_loss) {
-            Some(now) if now.status == "True" => {
-                add(EventType::Warning, "Capture", kind, &now.message)
-            }
-            Some(now) if was_true(kind) => {
-                add(EventType::Normal, "Capture", &now.reason, &now.message)
-            }
-            _ => {}
-        }
-    }
+    let mut events = of_spec(old, new);
+    events.extend(of_health(old, new));
+    events.extend(of_capture(old, new));
     if let Some(Scale {
         from, to, reason, ..
     }) = last_scale(new).filter(|&it| Some(it) != last_scale(old))
     {
         let direction = if to > from { "ScaledUp" } else { "ScaledDown" };
-        add(
-            EventType::Normal,
-            "Scale",
-            direction,
-            &format!("Workers go from {from} to {to}: {reason}."),
-        );
+        let note = format!("Workers go from {from} to {to}: {reason}.");
+        events.push(event(EventType::Normal, "Scale", direction, &note));
     }
     events.extend(namespace::events(old, new));
     events
+}
+
+fn of_spec(old: &EventHubCaptureStatus, new: &EventHubCaptureStatus) -> Vec<Event> {
+    let mut events = Vec::new();
+    if let Some(SpecChange {
+        generation, fields, ..
+    }) = &new.last_change
+        && new.last_change != old.last_change
+    {
+        let note = match fields.join(", ").as_str() {
+            "" => format!("Generation {generation} changes the spec."),
+            fields => format!("Generation {generation} changes {fields}."),
+        };
+        events.push(event(EventType::Normal, "Reconcile", "SpecChanged", &note));
+    }
+    if let (Some(old), Some(new)) = (&old.start, &new.start)
+        && start::is_edit_ignored(old, new)
+    {
+        let note = "The edit of spec.start has no effect, since every partition has a checkpoint and goes on from it. \
+                    To archive from another point, create a resource with another blobContainer.";
+        events.push(event(EventType::Warning, "Reconcile", "StartIgnored", note));
+    }
+    events
+}
+
+fn of_health(old: &EventHubCaptureStatus, new: &EventHubCaptureStatus) -> Vec<Event> {
+    let mut events = Vec::new();
+    if let Some(ready) = changed(old, new, READY) {
+        let routine = [CAPTURING, STARTING, SUSPENDING, SUSPENDED].contains(&ready.reason.as_str());
+        let type_ = if routine {
+            EventType::Normal
+        } else {
+            EventType::Warning
+        };
+        events.push(event(type_, "Reconcile", &ready.reason, &ready.message));
+    }
+    // The first is Ready's.
+    for problem in new.problems.iter().skip(1) {
+        if old.problems.iter().all(|it| it.reason != problem.reason) {
+            let (reason, note) = (&problem.reason, &problem.message);
+            events.push(event(EventType::Warning, "Reconcile", reason, note));
+        }
+    }
+    events
+}
+
+fn of_capture(old: &EventHubCaptureStatus, new: &EventHubCaptureStatus) -> Vec<Event> {
+    let mut events = Vec::new();
+    let mut add =
+        |type_, reason: &str, note: &str| events.push(event(type_, "Capture", reason, note));
+    for loss in new.losses.iter().filter(|it| !old.losses.contains(it)) {
+        let note = losses::message(std::slice::from_ref(loss));
+        add(EventType::Warning, DATA_LOSS, &note);
+    }
+    let was_true = |kind: &str| find(&old.conditions, kind).is_some_and(|it| it.status == "True");
+    for kind in [
+        DATA_LOSS,
+        RETENTION_AT_RISK,
+        NOTIFICATION_FAILING,
+        CLOCK_SKEWED,
+    ] {
+        match changed(old, new, kind) {
+            Some(now) if now.status == "True" && kind != DATA_LOSS => {
+                add(EventType::Warning, kind, &now.message);
+            }
+            Some(now) if now.status != "True" && was_true(kind) => {
+                add(EventType::Normal, &now.reason, &now.message);
+            }
+            _ => {}
+        }
+    }
+    if let (None, Some(note)) = (skipped(old), skipped(new)) {
+        add(EventType::Normal, "EarlierEventsSkipped", &note);
+    }
+    events
+}
+
+/// The new condition, if its status or reason differs.
+fn changed<'a>(
+    old: &EventHubCaptureStatus,
+    new: &'a EventHubCaptureStatus,
+    kind: &str,
+) -> Option<&'a Condition> {
+    let was = find(&old.conditions, kind).map(|it| (&it.status, &it.reason));
+    find(&new.conditions, kind).filter(|now| was != Some((&now.status, &now.reason)))
+}
+
+fn event(type_: EventType, action: &str, reason: &str, note: &str) -> Event {
+    Event {
+        type_,
+        action: action.into(),
+        reason: reason.into(),
+        note: Some(shortened(note).into()),
+        secondary: None,
+    }
+}
+
+fn skipped(status: &EventHubCaptureStatus) -> Option<String> {
+    start::skipped(status.start.as_ref()?)
 }
 
 fn last_scale(status: &EventHubCaptureStatus) -> Option<&Scale> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use crate::api::{EventHubCapture, EventHubCaptureStatus, WorkersStatus};
+use crate::api::{EventHubCapture, EventHubCaptureStatus, StartStatus, WorkersStatus};
 use crate::operator::capture::build::build;
 use crate::operator::capture::status::{self, Facts, HubProgress, StatusHistory};
 use crate::operator::children::Children;
@@ -83,6 +83,13 @@ impl FakeCluster {
         self.history = StatusHistory::new(&self.status, at(second));
     }
 
+    fn start(&self) -> StartStatus {
+        let (capture, count) = (&self.snapshot.resource, self.status.partition_count);
+        let progress = HubProgress::gather(&self.snapshot.pods, &self.reports, count);
+        let spec = capture.spec.as_ref().unwrap();
+        status::start(spec, capture.generation, &progress, &self.status)
+    }
+
     pub(in crate::operator::capture) fn children(&self, target: u32) -> Children {
         match self.snapshot.resource.spec.as_ref().unwrap() {
             spec if spec.suspend => Children::default(),
@@ -90,6 +97,7 @@ impl FakeCluster {
                 &self.settings,
                 OPERATOR_VERSION,
                 spec,
+                &self.start(),
                 &self.snapshot,
                 &self.reports,
                 target,
@@ -198,6 +206,7 @@ impl FakeCluster {
         );
         let facts = Facts {
             spec,
+            start: &self.start(),
             snapshot,
             reports,
             progress,

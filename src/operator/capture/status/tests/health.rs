@@ -11,7 +11,7 @@ use crate::operator::tests::values::at;
 use crate::protocol::Problem;
 
 /// Those of Ready, Reconciling and Stalled that are true, and Ready's reason.
-fn summary(status: &EventHubCaptureStatus) -> String {
+pub(super) fn summary(status: &EventHubCaptureStatus) -> String {
     let holding: Vec<&str> = status.conditions[..3]
         .iter()
         .filter(|it| it.status == "True")
@@ -20,7 +20,7 @@ fn summary(status: &EventHubCaptureStatus) -> String {
     format!("{}: {}", holding.join("+"), status.conditions[0].reason)
 }
 
-fn ready_cluster(shards: u32) -> FakeCluster {
+pub(super) fn ready_cluster(shards: u32) -> FakeCluster {
     let mut cluster = FakeCluster::running(json!({}), shards);
     assert_eq!(summary(&cluster.status_at(0, shards)), "Ready: Capturing");
     cluster
@@ -222,7 +222,7 @@ fn without_reports_ready_follows_the_pods() {
 }
 
 #[test]
-fn a_refused_update_stalls_and_a_failed_one_does_not() {
+fn a_refused_update_stalls_only_once_no_worker_captures() {
     let mut cluster = ready_cluster(1);
     cluster.failure = Some(problems::apply_failed("timeout"));
     assert_eq!(
@@ -230,7 +230,12 @@ fn a_refused_update_stalls_and_a_failed_one_does_not() {
         "Ready+Reconciling: ApplyFailed"
     );
     cluster.failure = Some(problems::apply_refused(&"é".repeat(5000)));
-    let status = cluster.status_at(2, 1);
+    assert_eq!(
+        summary(&cluster.status_at(2, 1)),
+        "Ready+Reconciling: ApplyRefused"
+    );
+    cluster.snapshot.pods.clear();
+    let status = cluster.status_at(3, 1);
     assert_eq!(summary(&status), "Stalled: ApplyRefused");
     assert!(
         status.conditions[0]

@@ -1,4 +1,7 @@
 mod argo;
+mod edits;
 mod health;
 mod namespace;
+mod problems;
 mod progress;
+mod record;
