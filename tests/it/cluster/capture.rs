@@ -48,11 +48,11 @@ fn every_event_is_archived_once_although_the_worker_is_deleted_midway() {
         .collect();
     assert_eq!(
         rows[0].join(" "),
-        "NAME READY REASON HUB WINDOW % LAG UNITS AGE LAST BLOB"
+        "NAME READY REASON HUB WINDOW % LAG UNITS LOSS AGE LAST BLOB"
     );
     assert_eq!(rows[1][..4], ["telemetry", "True", "Capturing", HUB]);
     assert!(
-        rows[1].len() == 9 && rows[1][8].ends_with(".avro"),
+        rows[1].len() == 10 && rows[1][7] == "False" && rows[1][9].ends_with(".avro"),
         "{table}"
     );
 }

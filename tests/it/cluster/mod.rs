@@ -6,8 +6,10 @@ mod fixture;
 
 mod capture;
 mod children;
+mod edits;
 mod lifecycle;
 mod pod_trouble;
+mod record;
 mod released;
 mod scaling;
 mod validation;

@@ -3,10 +3,12 @@
 use serde_json::json;
 
 use super::fixture::{Cluster, Scenario, Tunnel};
-use crate::support::azurite::{self, KEY};
+use crate::support::azurite::{self, ACCOUNT, KEY};
 use crate::support::container::Container;
 use crate::support::manifest::Manifest;
+use crate::support::rig::{file_name, now_ms};
 use crate::support::sandbox::Sandbox;
+use crate::support::storage_proxy::Fault;
 
 #[track_caller]
 fn assert_names(message: String, part: &str) {
@@ -112,4 +114,40 @@ fn unreachable_storage_and_a_missing_container_are_named() {
     it.container = Container::create_named(cluster.azurite(), it.container.name.clone());
     it.wait_capturing();
     it.assert_traffic_archived();
+}
+
+#[test]
+fn what_a_takeover_or_the_first_commit_would_meet_is_named_before_ready() {
+    let Some((cluster, _turn)) = Cluster::shared() else {
+        return;
+    };
+    let it = Scenario::new(cluster, "checks");
+    let (storage, manifest) = it.proxy_storage();
+    let manifest = manifest.with("intervalInSeconds", 3600);
+    it.container
+        .put(&file_name(0, now_ms()), b"as if Azure were still writing");
+    it.apply(
+        &manifest
+            .clone()
+            .with("start.from", "Archive")
+            .with("source.consumerGroup", "absent"),
+    );
+    assert_names(it.wait_trouble("ConsumerGroupNotFound"), "absent");
+
+    let archive = format!("/{ACCOUNT}/{}/", it.container.name);
+    storage.inject(move |it| {
+        (it.method == "PUT" && it.target.starts_with(&archive))
+            .then_some(Fault::Refuse(403, "AuthorizationPermissionMismatch"))
+    });
+    it.apply(&manifest);
+    assert_names(it.wait_trouble("StorageAccessDenied"), &it.container.name);
+    for event in it.events() {
+        let reason = event["reason"].as_str().unwrap();
+        assert!(
+            !["Capturing", "AwaitingTakeover"].contains(&reason),
+            "{event}"
+        );
+    }
+    storage.heal();
+    it.wait_capturing();
 }

@@ -1,4 +1,4 @@
-//! A TCP server on a free loopback port, with a thread for each connection.
+//! A TCP server on a free port, with a thread for each connection.
 
 use std::io;
 use std::net::{SocketAddr, TcpListener, TcpStream};
@@ -13,7 +13,14 @@ pub struct Listener {
 impl Listener {
     /// An error from `serve` only ends that connection.
     pub fn start(serve: impl Fn(TcpStream) -> io::Result<()> + Send + Sync + 'static) -> Self {
-        let socket = TcpListener::bind("127.0.0.1:0").unwrap();
+        Self::start_on("127.0.0.1", serve)
+    }
+
+    pub fn start_on(
+        host: &str,
+        serve: impl Fn(TcpStream) -> io::Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        let socket = TcpListener::bind((host, 0)).unwrap();
         let listener = Self {
             address: socket.local_addr().unwrap(),
             closed: Arc::default(),

@@ -20,6 +20,7 @@ pub enum Step {
 
 pub struct Request {
     pub step: Step,
+    pub method: String,
     /// The path and the query.
     pub target: String,
 }
@@ -33,6 +34,8 @@ pub enum Fault {
     /// Storage acts, and the connection closes without an answer.
     LoseReply,
     Hold(Moment, Gate),
+    /// Storage acts, and its reply, head and all, is changed. A body must keep its length.
+    Rewrite(fn(&str) -> String),
 }
 
 /// Whether storage has acted on a request by the time it is held.
@@ -88,10 +91,12 @@ pub struct StorageProxy {
 }
 
 impl StorageProxy {
+    /// On the host that storage is on.
     pub fn start(storage: SocketAddr) -> Self {
         let state = Arc::new(Mutex::new(State::default()));
         let shared = state.clone();
-        let listener = Listener::start(move |client| serve(client, storage, &shared));
+        let host = storage.ip().to_string();
+        let listener = Listener::start_on(&host, move |client| serve(client, storage, &shared));
         Self {
             address: listener.address,
             state,
@@ -151,7 +156,12 @@ impl State {
     fn fault_for(&mut self, head: &str, body: &[u8]) -> Option<Fault> {
         let target = head.split(' ').nth(1)?.to_owned();
         let step = self.step_of(head, &target, body);
-        let fault = self.rule.as_mut()?(&Request { step, target })?;
+        let method = head.split(' ').next()?.to_owned();
+        let fault = self.rule.as_mut()?(&Request {
+            step,
+            method,
+            target,
+        })?;
         self.faults += 1;
         Some(fault)
     }
@@ -173,6 +183,7 @@ fn serve(mut client: TcpStream, storage: SocketAddr, state: &Mutex<State>) -> io
         Some(Fault::Refuse(status, code)) => refusal(status, code, &head),
         Some(Fault::Silence) => return io::copy(&mut client, &mut io::sink()).map(drop),
         Some(Fault::LoseReply) => return forward().map(drop),
+        Some(Fault::Rewrite(change)) => change(&String::from_utf8_lossy(&forward()?)).into(),
         Some(Fault::Hold(moment, gate)) => {
             if moment == Moment::Before {
                 gate.pass();
