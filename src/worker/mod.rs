@@ -1,7 +1,7 @@
 //! One shard of one hub: wires capture to Azure, and tells the outside how it goes.
 
 mod catch_up;
-mod checks;
+pub(crate) mod checks;
 mod clock;
 mod destination;
 mod http;
@@ -11,6 +11,7 @@ mod plan;
 mod polls;
 mod settings;
 mod shard;
+mod startup;
 mod state;
 mod units;
 mod webhook;
@@ -19,5 +20,5 @@ pub(crate) use destination::Destination;
 pub(crate) use http::serve;
 pub(crate) use plan::{DEFAULT_MEMORY_LIMIT, Plan};
 pub(crate) use settings::capture_settings;
-pub(crate) use shard::run;
+pub(crate) use startup::run;
 pub(crate) use state::WorkerState;

@@ -1,10 +1,12 @@
 //! The encodings, and the commands that read an archive.
 
 mod cat;
+mod checksums;
 mod examples;
 mod formats;
 mod outages;
 mod replay;
+mod resource;
 mod verify;
 
 use std::path::PathBuf;
