@@ -169,9 +169,13 @@ fn signs_in_to_event_grid(settings: &WorkerSettings, notification: &Notification
         host.contains(".eventgrid.")
             || custom_suffix.is_some_and(|it| host.ends_with(&it.to_ascii_lowercase()))
     };
-    let url = notification.url.as_ref().and_then(|it| Url::parse(it).ok());
-    notification.secret_ref.is_none()
-        && url.is_some_and(|it| it.host_str().is_some_and(is_event_grid))
+    let Some(Ok(url)) = notification.url.as_deref().map(Url::parse) else {
+        return false;
+    };
+    let mut query = url.query_pairs();
+    let has_key = notification.secret_ref.is_some()
+        || query.any(|(name, _)| name.eq_ignore_ascii_case("aeg-sas-key"));
+    !has_key && url.host_str().is_some_and(is_event_grid)
 }
 
 /// Maps are merged key by key; any other setting of the resource replaces the default whole.

@@ -152,6 +152,7 @@ fn an_event_grid_topic_without_a_key_asks_for_workload_identity() {
     assert!(asks(json!({"url": topic})));
     assert!(asks(json!({"url": "https://a.b.eventgrid.azure.cn"})));
     assert!(asks(json!({"url": "https://files.grid.example/api"})));
+    assert!(!asks(json!({"url": format!("{topic}?aeg-sas-key=k")})));
     assert!(!asks(json!({"url": topic, "secretRef": {"name": "key"}})));
     assert!(!asks(
         json!({"url": "https://example.com/a.eventgrid.azure.net"})
