@@ -1541,9 +1541,10 @@ spec:
                 type: string
               conditions:
                 description: >-
-                  Ready, Reconciling, Stalled, DataLoss, RetentionAtRisk, ClockSkewed; with
-                  spec.notification, NotificationFailing; with spec.throughput.namespaceResourceId,
-                  ResourceManagerReady. A reason names the cause, its message the remedy.
+                  Ready, Reconciling, Stalled, DataLoss, RetentionAtRisk; while workers report,
+                  ClockSkewed; with spec.notification, NotificationFailing; with
+                  spec.throughput.namespaceResourceId, ResourceManagerReady. A reason names the cause, its message the
+                  remedy.
                 items:
                   description: >-
                     Condition contains details for one aspect of the current state of this API
@@ -1839,8 +1840,8 @@ spec:
                 type: array
               problems:
                 description: >-
-                  Everything that keeps workers from capturing, up to 16 problems. The first is
-                  the one that the conditions name.
+                  The faults that the operator and the up-to-date workers have found, up to 16.
+                  The first is the one that the conditions name.
                 items:
                   description: One thing that is wrong.
                   properties:

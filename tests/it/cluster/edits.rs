@@ -42,8 +42,8 @@ fn the_working_pod_stays_through_an_edit_of_start_and_a_mistyped_label_secret_an
     it.wait_capturing();
     assert_eq!(it.worker(), worker);
 
-    it.patch(json!({"workers": {"podLabels": {"team": "not a label"}}}));
-    assert_keeps_working(&it, &worker.0, "ApplyRefused", "not a label");
+    it.patch(json!({"workers": {"podLabels": {"team": "not/a/label"}}}));
+    assert_keeps_working(&it, &worker.0, "ApplyRefused", "not/a/label");
     it.patch(json!({"workers": null}));
 
     let source = |secret, group| {

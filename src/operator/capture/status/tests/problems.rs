@@ -78,7 +78,8 @@ fn a_successors_fault_stalls_only_once_the_earlier_worker_fails_too() {
 fn without_reports_an_earlier_pod_that_is_ready_keeps_ready() {
     let mut cluster = ready_cluster(1);
     cluster.edit(json!({"intervalInSeconds": 60}));
-    cluster.add_pod(0, 1).started = true;
+    let successor = cluster.add_pod(0, 1);
+    (successor.started, successor.has_run) = (true, true);
     for pod in ["pod-0", "pod-1"] {
         let silent = PollResult {
             report: None,
