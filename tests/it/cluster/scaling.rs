@@ -145,6 +145,8 @@ fn no_old_worker_goes_until_every_new_one_has_taken_over() {
     it.wait_capturing();
     let before = wait_settled_at(&it, 3)["status"]["partitions"].clone();
     it.set_traffic(20);
+    // Status can be ahead of the probes, and a Deployment that changes twice drops an unready pod.
+    it.kubectl("wait deployments --all --for=condition=Available --timeout=180s");
 
     // The second shard's successor waits. Partition 3 is to pass to it.
     let nowhere = json!({"spec": {"template": {"spec": {"schedulingGates": [{"name": "example.com/wait"}]}}}});
