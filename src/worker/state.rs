@@ -8,6 +8,7 @@ use tokio::time::Instant;
 
 use super::clock;
 use super::metrics::Metrics;
+use super::polls::Polls;
 use crate::capture::{Progress, SharedProgress};
 use crate::fault::Fault;
 use crate::protocol::{
@@ -20,6 +21,7 @@ pub(crate) struct WorkerState {
     pub(super) shard: u32,
     pub(super) shards: u32,
     pub(super) metrics: Metrics,
+    pub polls: Polls,
     current: Mutex<Current>,
 }
 
@@ -53,6 +55,7 @@ impl WorkerState {
             shard,
             shards,
             metrics: Metrics::default(),
+            polls: Polls::default(),
             current: Mutex::default(),
         }
     }

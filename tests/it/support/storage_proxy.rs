@@ -91,10 +91,12 @@ pub struct StorageProxy {
 }
 
 impl StorageProxy {
+    /// On the host that storage is on.
     pub fn start(storage: SocketAddr) -> Self {
         let state = Arc::new(Mutex::new(State::default()));
         let shared = state.clone();
-        let listener = Listener::start(move |client| serve(client, storage, &shared));
+        let host = storage.ip().to_string();
+        let listener = Listener::start_on(&host, move |client| serve(client, storage, &shared));
         Self {
             address: listener.address,
             state,
