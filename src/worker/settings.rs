@@ -6,6 +6,15 @@ use crate::archive::{Encoding, NameFormat};
 use crate::capture::{Settings, Until};
 use crate::fault::{Fault, Reason};
 
+pub(super) fn encoding(stated: api::Encoding) -> Encoding {
+match stated {
+            api::Encoding::Avro => Encoding::Avro,
+            api::Encoding::AvroDeflate => Encoding::AvroDeflate,
+            api::Encoding::Parquet => Encoding::Parquet,
+            api::Encoding::JsonLines => Encoding::JsonLines,
+        }
+}
+
 pub(crate) fn capture_settings(
     spec: &EventHubCaptureSpec,
     until: Until,
@@ -21,12 +30,7 @@ pub(crate) fn capture_settings(
         interval_seconds: spec.interval_in_seconds.into(),
         size_limit: spec.size_limit_in_bytes.unsigned_abs(),
         skip_empty: spec.skip_empty_archives,
-        encoding: match spec.encoding {
-            api::Encoding::Avro => Encoding::Avro,
-            api::Encoding::AvroDeflate => Encoding::AvroDeflate,
-            api::Encoding::Parquet => Encoding::Parquet,
-            api::Encoding::JsonLines => Encoding::JsonLines,
-        },
+        encoding: encoding(spec.encoding),
         names: names.map_err(|error| invalid(error.to_string()))?,
         checkpoint_name: spec.checkpoint.name.clone(),
         compacted: spec.source.compacted,

@@ -150,7 +150,7 @@ async fn keep_watching(
         if let Some(fault) = clock_fault {
             observer.log_once(&fault);
         }
-        if !has_warned_of_memory && let Some(fault) = checks::outgrown(plan, hub, worker) {
+        if !has_warned_of_memory && let Some(fault) = checks::outgrown(plan, worker) {
             tracing::warn!("{fault}");
             has_warned_of_memory = true;
         }

@@ -5,13 +5,18 @@ mod report;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use futures::{StreamExt, stream};
+
 use self::report::Report;
-use super::manifest::{self, Manifest};
+use super::manifest::{self, Manifest, Named};
 use super::runtime::on_one_thread;
 use super::{identity, signals};
 use crate::fault::{Fault, Reason};
 use crate::worker::checks::{self, Finding, MissingSecrets, Subject};
 use crate::worker::{Destination, Plan};
+
+/// Fewer than the five readers that a partition allows, in case they share a hub.
+const RESOURCES_AT_ONCE: usize = 4;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -28,21 +33,21 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let resources = args.manifest.read_each().unwrap_or_else(|error| {
+        let other = |error| Fault::new(Reason::InvalidSpec, format!("{error:#}"));
+        vec![Named { name: String::new(), manifest: Err(error.downcast().unwrap_or_else(other)) }]
+    });
     let mut findings = Vec::new();
-    match args.manifest.read() {
-        Ok(manifest) => {
-            on_one_thread(async {
-                // A first interrupt lets the checks finish, so that the scratch name is removed.
-                signals::shutdown_token()?;
-                findings = check(manifest, &args).await;
-                Ok(())
-            })?;
-        }
-        Err(error) => {
-            let other = |error| Fault::new(Reason::InvalidSpec, format!("{error:#}"));
-            findings.push(Subject::Spec.failed(error.downcast().unwrap_or_else(other)));
-        }
-    }
+    on_one_thread(async {
+        // A first interrupt lets the checks finish, so that the scratch name is removed.
+        signals::shutdown_token()?;
+        let checked = stream::iter(resources).map(async |Named { name, manifest }| match manifest {
+            Ok(manifest) => (name, check(manifest, &args).await),
+            Err(fault) => (name, vec![Subject::Spec.failed(fault)]),
+        });
+        findings = checked.buffered(RESOURCES_AT_ONCE).collect().await;
+        Ok(())
+    })?;
     let report = Report::of(findings);
     report.print(args.json)?;
     Ok(if report.passed {

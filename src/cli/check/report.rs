@@ -17,6 +17,7 @@ pub(super) struct Report {
 
 #[derive(Serialize)]
 struct Line {
+    resource: String,
     check: &'static str,
     result: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -24,8 +25,8 @@ struct Line {
     message: String,
 }
 
-impl From<Finding> for Line {
-    fn from(finding: Finding) -> Self {
+impl Line {
+    fn of(resource: &str, finding: Finding) -> Self {
         let (result, reason, message) = match finding.outcome {
             Outcome::Passed(message) => ("passed", None, message),
             Outcome::Failed(fault) => (FAILED, Some(fault.reason.name().into()), fault.message),
@@ -35,17 +36,25 @@ impl From<Finding> for Line {
             Outcome::Learnt(message) => ("learnt", None, message),
         };
         Self {
-            check: finding.subject.name(),
+            resource: resource.into(),
+check: finding.subject.name(),
             result,
             reason,
             message,
         }
     }
+
+    fn text(&self) -> String {
+        let result = self.result.replace(FAILED, "FAILED");
+        let reason = self.reason.as_ref().map(|reason| format!("{reason}: "));
+        let (check, reason, message) = (self.check, reason.unwrap_or_default(), &self.message);
+        format!("{result:<8}  {check:<20}  {reason}{message}\n")
+    }
 }
 
 impl Report {
-    pub fn of(findings: Vec<Finding>) -> Self {
-        let checks = Vec::from_iter(findings.into_iter().map(Line::from));
+    pub fn of(by_resource: Vec<(String, Vec<Finding>)>) -> Self {
+        let checks = Vec::from_iter(by_resource.into_iter().flat_map(|(name, findings)| findings.into_iter().map(move |it| Line::of(&name, it))));
         let passed = checks.iter().all(|line| line.result != FAILED);
         Self { passed, checks }
     }
@@ -60,16 +69,16 @@ impl Report {
     }
 
     fn text(&self) -> String {
-        let lines = self.checks.iter().map(|line| {
-            let result = line.result.replace(FAILED, "FAILED");
-            let reason = line.reason.as_ref().map(|reason| format!("{reason}: "));
-            let (check, reason, message) = (line.check, reason.unwrap_or_default(), &line.message);
-            format!("{result:<8}  {check:<20}  {reason}{message}\n")
+        let resources = Vec::from_iter(self.checks.chunk_by(|a, b| a.resource == b.resource));
+        let sections = resources.iter().map(|lines| {
+            let heading = lines.first().filter(|_| resources.len() > 1);
+            let heading = heading.map(|line| format!("{}:\n", line.resource));
+            String::from_iter(heading.into_iter().chain(lines.iter().map(Line::text))) + "\n"
         });
         let count = |result| self.checks.iter().filter(|it| it.result == result).count();
         format!(
-            "{}\n{}. Failures: {}, warnings: {}, unproved: {}.",
-            lines.collect::<String>(),
+            "{}{}. Failures: {}, warnings: {}, unproved: {}.",
+            sections.collect::<String>(),
             if self.passed { "Passed" } else { "Failed" },
             count(FAILED),
             count(WARNING),

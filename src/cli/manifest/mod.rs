@@ -1,11 +1,10 @@
-//! Reads the YAML that a user would apply: one EventHubCapture and its Secrets.
+//! Reads the YAML that a user would apply: EventHubCaptures and their Secrets.
 
 mod args;
 mod cluster;
+mod documents;
 
 use std::collections::BTreeMap;
-use std::io::Read;
-use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
@@ -14,6 +13,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use self::documents::{Documents, invalid};
 use crate::api;
 use crate::api::{EventHubCapture, EventHubCaptureSpec, SecretKeyRef};
 use crate::azure::Secret;
@@ -21,8 +21,11 @@ use crate::fault::{Fault, Reason};
 
 pub(super) use args::Args;
 
-/// About what the API server would store.
-const LARGEST: u64 = 1 << 20;
+/// One of a file's resources, or what is wrong with it.
+pub(super) struct Named {
+    pub name: String,
+    pub manifest: Result<Manifest, Fault>,
+}
 
 pub(super) struct Manifest {
     pub metadata: ObjectMeta,
@@ -52,56 +55,34 @@ struct SecretDocument {
     string_data: Value,
 }
 
-fn invalid(message: impl AsRef<str>) -> Fault {
-    Fault::new(Reason::InvalidSpec, message)
+
+fn wrong_count(count: usize, wanted: &str) -> Fault {
+    invalid(format!("the manifest has {count} documents of kind EventHubCapture. Give it {wanted}, with the kind spelt just so"))
 }
 
 impl Manifest {
-    /// `-` is standard input.
-    fn read(path: &Path) -> Result<Self, Fault> {
-        let mut bytes = Vec::new();
-        let read = match path.to_str() {
-            Some("-") => std::io::stdin().take(LARGEST + 1).read_to_end(&mut bytes),
-            _ => std::fs::File::open(path)
-                .and_then(|file| file.take(LARGEST + 1).read_to_end(&mut bytes)),
-        };
-        let path = path.display();
-        read.map_err(|error| {
-            invalid(format!(
-                "{path} can't be read ({error}). Give -f a manifest's path"
-            ))
-        })?;
-        if bytes.len() as u64 > LARGEST {
-            return Err(invalid(format!(
-                "{path} is larger than 1 MiB. Keep only the EventHubCapture and its Secrets in it"
-            )));
+    pub fn parse(text: &str) -> Result<Self, Fault> {
+        let Documents { captures, secrets } = Documents::parse(text)?;
+        match &captures[..] {
+            [capture] => Self::of(capture, secrets),
+            all => Err(wrong_count(all.len(), "exactly one")),
         }
-        Self::parse(&encoding_rs::UTF_8.decode(&bytes).0)
     }
 
-    pub fn parse(text: &str) -> Result<Self, Fault> {
-        // The parser's own message can quote a line of a Secret.
-        let documents: Vec<Value> = serde_saphyr::from_multiple(text).map_err(|error| {
-            let place = error.location().map(|at| format!(" at line {}, column {}", at.line(), at.column()));
-            invalid(format!(
-                "the manifest is not valid YAML{}. Check there for wrong indentation or quotes, a tab, a non-breaking space or a repeated key",
-                place.unwrap_or_default()
-            ))
-        })?;
-        let documents = documents.into_iter().flat_map(|mut document| {
-            match (document["kind"] == "List", document.get_mut("items")) {
-                (true, Some(Value::Array(items))) => std::mem::take(items),
-                _ => vec![document],
-            }
+    /// A mistake in one resource hides no other.
+    fn parse_each(text: &str) -> Result<Vec<Named>, Fault> {
+        let Documents { captures, secrets } = Documents::parse(text)?;
+        if captures.is_empty() {
+            return Err(wrong_count(0, "one or more"));
+        }
+        let named = captures.iter().map(|capture| Named {
+            name: Secret::name_to_show(capture["metadata"]["name"].as_str().unwrap_or_default()),
+            manifest: Self::of(capture, secrets.clone()),
         });
-        let (captures, others): (Vec<Value>, _) =
-            documents.partition(|document| document["kind"] == *EventHubCapture::kind(&()));
-        let [capture] = <[Value; 1]>::try_from(captures).map_err(|all| {
-            invalid(format!(
-                "the manifest has {} documents of kind EventHubCapture. Give it exactly one, with the kind spelt just so",
-                all.len()
-            ))
-        })?;
+        Ok(named.collect())
+    }
+
+    fn of(capture: &Value, secrets: Vec<Value>) -> Result<Self, Fault> {
         let version = EventHubCapture::api_version(&());
         if capture["apiVersion"] != *version {
             return Err(invalid(format!(
@@ -109,20 +90,12 @@ impl Manifest {
             )));
         }
         let CaptureDocument { metadata, spec } = strictly(
-            &capture,
+            capture,
             &["apiVersion", "kind", "status"],
             "the EventHubCapture",
         )?;
         api::validate(&spec).map_err(|error| invalid(error.to_string()))?;
-        let secrets = others
-            .into_iter()
-            .filter(|document| document["kind"] == "Secret")
-            .collect();
-        Ok(Self {
-            metadata,
-            spec,
-            secrets: Secrets::Written(secrets),
-        })
+Ok(Self { metadata, spec, secrets: Secrets::Written(secrets) })
     }
 
     /// Whether an operator may be running it.

@@ -8,7 +8,7 @@ use jiff::SignedDuration;
 use super::finding::{Finding, Outcome, Subject, tidy};
 use super::patience::Patience;
 use super::storage::Rights;
-use super::{hub, notification, resource_manager, round_trip};
+use super::{hub, memory, notification, resource_manager, round_trip};
 use crate::api::StartFrom;
 use crate::archive::NameFormat;
 use crate::capture::{Source, read_summary};
@@ -71,7 +71,8 @@ pub(crate) async fn everything(plan: &Plan, missing: MissingSecrets) -> Vec<Find
 async fn try_hub(plan: &Plan, missing: Option<Fault>) -> (Option<Vec<String>>, Vec<Finding>) {
     let failed = |fault| {
         let link = Subject::Link.waits_for(Subject::Hub);
-        (None, vec![Subject::Hub.failed(fault), link])
+        let memory = Subject::Memory.waits_for(Subject::Hub);
+(None, vec![Subject::Hub.failed(fault), link, memory])
     };
     let source = match missing.map_or_else(|| plan.source(1, ""), Err) {
         Ok(source) => source,
@@ -86,12 +87,17 @@ async fn try_hub(plan: &Plan, missing: Option<Fault>) -> (Option<Vec<String>>, V
             let count = state.partitions.len();
             let hub = Subject::Hub.passed(format!("event hub {name} answers; partitions: {count}"));
             let first = state.partitions.first().map_or("0", String::as_str);
-            let link = match hub::try_link(plan, &source, first).await {
+            let sample = hub::try_link(plan, &source, first).await;
+let memory = match &sample {
+    Ok(bytes) => memory::of_resource(plan, &source, &state.partitions, *bytes).await,
+    Err(_) => Subject::Memory.waits_for(Subject::Link),
+};
+let link = match sample {
                 Ok(_) => Subject::Link
                     .passed(format!("consumer group {group} may read partition {first}")),
                 Err(fault) => Subject::Link.failed(fault),
             };
-            (Some(state.partitions), vec![hub, link])
+            (Some(state.partitions), vec![hub, link, memory])
         }
         Err(fault) => failed(fault),
     };

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::{REFUSED, assert_says, backdated, own_state, refuse_writes_to, use_sas};
 use crate::support::azurite::{self, Azurite};
-use crate::support::check::{Checked, check_with};
+use crate::support::check::{Checked, check_text, check_with};
 use crate::support::container::{Container, account_sas_allowing};
 use crate::support::endpoint::{Endpoint, URL_SECRET};
 use crate::support::rig::Rig;
@@ -28,7 +28,7 @@ fn a_sound_manifest_passes_and_nothing_is_left_or_announced() {
     let text = check_with(&rig.manifest, &[], &[]).succeeds().stdout();
 
     let all =
-        "hub link archive listing checkpoint-container checkpoints round-trip clock notification";
+        "hub link memory archive listing checkpoint-container checkpoints round-trip clock notification";
     assert_eq!(checked.all("passed").join(" "), all, "{checked:#?}");
     let learnt = [
         "a file does not show",
@@ -113,6 +113,32 @@ fn a_missing_secret_is_one_failure_among_others() {
     Checked::of(&rig.manifest).assert_failures(&["hub SecretMissing", "archive SecretMissing"]);
     rig.set("intervalInSeconds", 0);
     Checked::of(&rig.manifest).assert_failures(&["spec InvalidSpec"]);
+}
+
+#[test]
+fn every_resource_of_a_file_is_checked() {
+    let rig = Rig::new(1);
+    let copy = |name: &str, path, value: &str| {
+        let mut copy = rig.manifest.clone().with(path, value);
+        copy.resource["metadata"]["name"] = name.into();
+        copy.yaml()
+    };
+    let file = [copy("misspelt", "encodng", "Avro"), copy("sound", "encoding", "Avro"), copy("lost", "source.consumerGroup", "nobody")].concat();
+
+    let text = check_text(&file, &[], &[]).stdout();
+
+    let verdicts = text.lines().filter(|line| line.ends_with(':') || line.starts_with("FAILED"));
+    let verdicts = verdicts.map(|line| line.split(':').next().unwrap().split_whitespace().last().unwrap());
+    assert_eq!(Vec::from_iter(verdicts), ["misspelt", "InvalidSpec", "sound", "lost", "ConsumerGroupNotFound"], "{text}");
+}
+
+#[test]
+fn a_memory_limit_is_judged_for_the_fewest_workers() {
+    let mut rig = Rig::new(32);
+    rig.set("workers.resources.limits.memory", "64Mi");
+    Checked::of(&rig.manifest).assert_failures(&["memory MemoryLimitTooLow"]);
+    rig.set("workers.minReplicas", 2);
+    Checked::of(&rig.manifest).assert_failures(&[]);
 }
 
 #[test]

@@ -11,8 +11,12 @@ use super::process::Process;
 
 /// Run to its end. It inherits no environment.
 pub fn check_with(manifest: &Manifest, flags: &[&str], env: &[(&str, &str)]) -> Process {
+    check_text(&manifest.yaml(), flags, env)
+}
+
+pub fn check_text(yaml: &str, flags: &[&str], env: &[(&str, &str)]) -> Process {
     let file = NamedTempFile::new().unwrap();
-    std::fs::write(&file, manifest.yaml()).unwrap();
+    std::fs::write(&file, yaml).unwrap();
     let mut command = Command::new(BINARY);
     command.args(["check", "-f"]).arg(file.path()).args(flags);
     let mut process = Process::spawn("check", command.env_clear().envs(env.iter().copied()));
