@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Start {
-    /// Latest is the moment the resource was created, Earliest the oldest event that the hub retains, and Time the given time. Archive continues after the newest event in the container's files, to take over from Azure's Capture or to recover from a lost checkpoint.
+    /// Latest is the moment the resource was created, Earliest the oldest event that the hub retains, and Time the given time. Archive continues after the newest event in the container's files, to take over from Azure's Capture.
     pub from: StartFrom,
     /// With from: Time, the enqueued time to begin at, in RFC 3339.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -7,12 +7,12 @@ use crate::capture::{Settings, Until};
 use crate::fault::{Fault, Reason};
 
 pub(super) fn encoding(stated: api::Encoding) -> Encoding {
-match stated {
-            api::Encoding::Avro => Encoding::Avro,
-            api::Encoding::AvroDeflate => Encoding::AvroDeflate,
-            api::Encoding::Parquet => Encoding::Parquet,
-            api::Encoding::JsonLines => Encoding::JsonLines,
-        }
+    match stated {
+        api::Encoding::Avro => Encoding::Avro,
+        api::Encoding::AvroDeflate => Encoding::AvroDeflate,
+        api::Encoding::Parquet => Encoding::Parquet,
+        api::Encoding::JsonLines => Encoding::JsonLines,
+    }
 }
 
 pub(crate) fn capture_settings(

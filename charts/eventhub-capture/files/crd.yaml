@@ -361,8 +361,7 @@ spec:
                     description: >-
                       Latest is the moment the resource was created, Earliest the oldest event that
                       the hub retains, and Time the given time. Archive continues after the newest event
-                      in the container's files, to take over from Azure's Capture or to recover from a
-                      lost checkpoint.
+                      in the container's files, to take over from Azure's Capture.
                     enum:
                     - Latest
                     - Earliest
@@ -1872,8 +1871,7 @@ spec:
                         description: >-
                           Latest is the moment the resource was created, Earliest the oldest event that
                           the hub retains, and Time the given time. Archive continues after the newest event
-                          in the container's files, to take over from Azure's Capture or to recover from a
-                          lost checkpoint.
+                          in the container's files, to take over from Azure's Capture.
                         enum:
                         - Latest
                         - Earliest
@@ -1896,8 +1894,7 @@ spec:
                         description: >-
                           Latest is the moment the resource was created, Earliest the oldest event that
                           the hub retains, and Time the given time. Archive continues after the newest event
-                          in the container's files, to take over from Azure's Capture or to recover from a
-                          lost checkpoint.
+                          in the container's files, to take over from Azure's Capture.
                         enum:
                         - Latest
                         - Earliest

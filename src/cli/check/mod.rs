@@ -35,16 +35,20 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let resources = args.manifest.read_each().unwrap_or_else(|error| {
         let other = |error| Fault::new(Reason::InvalidSpec, format!("{error:#}"));
-        vec![Named { name: String::new(), manifest: Err(error.downcast().unwrap_or_else(other)) }]
+        vec![Named {
+            name: String::new(),
+            manifest: Err(error.downcast().unwrap_or_else(other)),
+        }]
     });
     let mut findings = Vec::new();
     on_one_thread(async {
         // A first interrupt lets the checks finish, so that the scratch name is removed.
         signals::shutdown_token()?;
-        let checked = stream::iter(resources).map(async |Named { name, manifest }| match manifest {
-            Ok(manifest) => (name, check(manifest, &args).await),
-            Err(fault) => (name, vec![Subject::Spec.failed(fault)]),
-        });
+        let checked =
+            stream::iter(resources).map(async |Named { name, manifest }| match manifest {
+                Ok(manifest) => (name, check(manifest, &args).await),
+                Err(fault) => (name, vec![Subject::Spec.failed(fault)]),
+            });
         findings = checked.buffered(RESOURCES_AT_ONCE).collect().await;
         Ok(())
     })?;

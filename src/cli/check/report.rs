@@ -37,7 +37,7 @@ impl Line {
         };
         Self {
             resource: resource.into(),
-check: finding.subject.name(),
+            check: finding.subject.name(),
             result,
             reason,
             message,
@@ -54,7 +54,10 @@ check: finding.subject.name(),
 
 impl Report {
     pub fn of(by_resource: Vec<(String, Vec<Finding>)>) -> Self {
-        let checks = Vec::from_iter(by_resource.into_iter().flat_map(|(name, findings)| findings.into_iter().map(move |it| Line::of(&name, it))));
+        let checks =
+            Vec::from_iter(by_resource.into_iter().flat_map(|(name, findings)| {
+                findings.into_iter().map(move |it| Line::of(&name, it))
+            }));
         let passed = checks.iter().all(|line| line.result != FAILED);
         Self { passed, checks }
     }

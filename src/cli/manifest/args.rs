@@ -39,6 +39,9 @@ impl Args {
             return Ok(Manifest::parse_each(&read_text(path)?)?);
         }
         let name = self.resource.clone().unwrap_or_default();
-        Ok(vec![Named { name, manifest: Ok(self.read()?) }])
+        Ok(vec![Named {
+            name,
+            manifest: Ok(self.read()?),
+        }])
     }
 }

@@ -21,30 +21,30 @@ pub(super) fn invalid(message: impl AsRef<str>) -> Fault {
     Fault::new(Reason::InvalidSpec, message)
 }
 
-    /// `-` is standard input.
-    pub(super) fn read_text(path: &Path) -> Result<String, Fault> {
-        let mut bytes = Vec::new();
-        let read = match path.to_str() {
-            Some("-") => std::io::stdin().take(LARGEST + 1).read_to_end(&mut bytes),
-            _ => std::fs::File::open(path)
-                .and_then(|file| file.take(LARGEST + 1).read_to_end(&mut bytes)),
-        };
-        let path = path.display();
-        read.map_err(|error| {
-            invalid(format!(
-                "{path} can't be read ({error}). Give -f a manifest's path"
-            ))
-        })?;
-        if bytes.len() as u64 > LARGEST {
-            return Err(invalid(format!(
-                "{path} is larger than 1 MiB. Keep only the EventHubCapture and its Secrets in it"
-            )));
-        }
-        Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+/// `-` is standard input.
+pub(super) fn read_text(path: &Path) -> Result<String, Fault> {
+    let mut bytes = Vec::new();
+    let read = match path.to_str() {
+        Some("-") => std::io::stdin().take(LARGEST + 1).read_to_end(&mut bytes),
+        _ => std::fs::File::open(path)
+            .and_then(|file| file.take(LARGEST + 1).read_to_end(&mut bytes)),
+    };
+    let path = path.display();
+    read.map_err(|error| {
+        invalid(format!(
+            "{path} can't be read ({error}). Give -f a manifest's path"
+        ))
+    })?;
+    if bytes.len() as u64 > LARGEST {
+        return Err(invalid(format!(
+            "{path} is larger than 1 MiB. Keep only the EventHubCapture and its Secrets in it"
+        )));
     }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
 
 impl Documents {
-pub fn parse(text: &str) -> Result<Self, Fault> {
+    pub fn parse(text: &str) -> Result<Self, Fault> {
         // The parser's own message can quote a line of a Secret.
         let documents: Vec<Value> = serde_saphyr::from_multiple(text).map_err(|error| {
             let place = error.location().map(|at| format!(" at line {}, column {}", at.line(), at.column()));
@@ -59,9 +59,9 @@ pub fn parse(text: &str) -> Result<Self, Fault> {
                 _ => vec![document],
             }
         });
-let (captures, mut secrets): (Vec<Value>, _) =
-    documents.partition(|document| document["kind"] == *EventHubCapture::kind(&()));
-secrets.retain(|document| document["kind"] == "Secret");
-Ok(Self { captures, secrets })
-}
+        let (captures, mut secrets): (Vec<Value>, _) =
+            documents.partition(|document| document["kind"] == *EventHubCapture::kind(&()));
+        secrets.retain(|document| document["kind"] == "Secret");
+        Ok(Self { captures, secrets })
+    }
 }

@@ -55,9 +55,10 @@ struct SecretDocument {
     string_data: Value,
 }
 
-
 fn wrong_count(count: usize, wanted: &str) -> Fault {
-    invalid(format!("the manifest has {count} documents of kind EventHubCapture. Give it {wanted}, with the kind spelt just so"))
+    invalid(format!(
+        "the manifest has {count} documents of kind EventHubCapture. Give it {wanted}, with the kind spelt just so"
+    ))
 }
 
 impl Manifest {
@@ -95,7 +96,11 @@ impl Manifest {
             "the EventHubCapture",
         )?;
         api::validate(&spec).map_err(|error| invalid(error.to_string()))?;
-Ok(Self { metadata, spec, secrets: Secrets::Written(secrets) })
+        Ok(Self {
+            metadata,
+            spec,
+            secrets: Secrets::Written(secrets),
+        })
     }
 
     /// Whether an operator may be running it.

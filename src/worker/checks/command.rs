@@ -72,7 +72,7 @@ async fn try_hub(plan: &Plan, missing: Option<Fault>) -> (Option<Vec<String>>, V
     let failed = |fault| {
         let link = Subject::Link.waits_for(Subject::Hub);
         let memory = Subject::Memory.waits_for(Subject::Hub);
-(None, vec![Subject::Hub.failed(fault), link, memory])
+        (None, vec![Subject::Hub.failed(fault), link, memory])
     };
     let source = match missing.map_or_else(|| plan.source(1, ""), Err) {
         Ok(source) => source,
@@ -88,11 +88,11 @@ async fn try_hub(plan: &Plan, missing: Option<Fault>) -> (Option<Vec<String>>, V
             let hub = Subject::Hub.passed(format!("event hub {name} answers; partitions: {count}"));
             let first = state.partitions.first().map_or("0", String::as_str);
             let sample = hub::try_link(plan, &source, first).await;
-let memory = match &sample {
-    Ok(bytes) => memory::of_resource(plan, &source, &state.partitions, *bytes).await,
-    Err(_) => Subject::Memory.waits_for(Subject::Link),
-};
-let link = match sample {
+            let memory = match &sample {
+                Ok(bytes) => memory::of_resource(plan, &source, &state.partitions, *bytes).await,
+                Err(_) => Subject::Memory.waits_for(Subject::Link),
+            };
+            let link = match sample {
                 Ok(_) => Subject::Link
                     .passed(format!("consumer group {group} may read partition {first}")),
                 Err(fault) => Subject::Link.failed(fault),

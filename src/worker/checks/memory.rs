@@ -15,8 +15,14 @@ const FURTHER_SAMPLES: usize = 3;
 
 /// Judges by the smallest of a few newest events, so that one large event among small ones refuses
 /// nothing. Only if `first_sample` is too large are more read.
-pub(super) async fn refusal(plan: &Plan, hub: &dyn Source, limit: u64, ours: &[String], first_sample: u64) -> Option<Fault> {
-let judge = |bytes| shortfall(limit, encoding(plan.spec.encoding), ours.len(), bytes);
+pub(super) async fn refusal(
+    plan: &Plan,
+    hub: &dyn Source,
+    limit: u64,
+    ours: &[String],
+    first_sample: u64,
+) -> Option<Fault> {
+    let judge = |bytes| shortfall(limit, encoding(plan.spec.encoding), ours.len(), bytes);
     let mut smallest = first_sample;
     let sampled = Vec::from_iter(ours.sample(&mut rand::rng(), FURTHER_SAMPLES));
     for partition in sampled {
@@ -27,17 +33,31 @@ let judge = |bytes| shortfall(limit, encoding(plan.spec.encoding), ours.len(), b
 }
 
 /// For the busiest of the fewest workers that the resource allows.
-pub(super) async fn of_resource(plan: &Plan, hub: &dyn Source, partitions: &[String], first_sample: u64) -> Finding {
+pub(super) async fn of_resource(
+    plan: &Plan,
+    hub: &dyn Source,
+    partitions: &[String],
+    first_sample: u64,
+) -> Finding {
     let workers = &plan.spec.workers;
-    let stated = workers.resources.as_ref().and_then(|it| it.limits.get("memory").or(it.requests.get("memory")));
+    let stated = workers
+        .resources
+        .as_ref()
+        .and_then(|it| it.limits.get("memory").or(it.requests.get("memory")));
     let stated = stated.and_then(|it| parse_size::parse_size(&it.0).ok());
     let limit = stated.unwrap_or(plan.memory_limit);
     let shards = usize::try_from(workers.min_replicas).unwrap_or(1).max(1);
     let ours = Vec::from_iter(partitions.iter().step_by(shards).cloned());
     match (refusal(plan, hub, limit, &ours, first_sample).await, stated) {
-        (None, _) => Subject::Memory.passed(format!("{} MiB is enough for events like the newest", limit >> 20)),
+        (None, _) => Subject::Memory.passed(format!(
+            "{} MiB is enough for events like the newest",
+            limit >> 20
+        )),
         (Some(fault), Some(_)) => Subject::Memory.failed(fault),
-        (Some(fault), None) => Subject::Memory.unproved(format!("unless the chart's default is higher, {}", fault.message)),
+        (Some(fault), None) => Subject::Memory.unproved(format!(
+            "unless the chart's default is higher, {}",
+            fault.message
+        )),
     }
 }
 
@@ -50,7 +70,12 @@ pub(in crate::worker) fn outgrown(plan: &Plan, worker: &WorkerState) -> Option<F
         .map(|(_, it)| it.read().ingress.mean_event_bytes() as u64);
     let partitions = state.partitions.len();
     let mean = sizes.sum::<u64>().checked_div(partitions as u64)?;
-    shortfall(plan.memory_limit, encoding(plan.spec.encoding), partitions, mean)
+    shortfall(
+        plan.memory_limit,
+        encoding(plan.spec.encoding),
+        partitions,
+        mean,
+    )
 }
 
 fn shortfall(limit: u64, encoding: Encoding, partitions: usize, event_bytes: u64) -> Option<Fault> {

@@ -81,7 +81,14 @@ async fn try_reading(
             break;
         }
     }
-    let refusal = memory::refusal(plan, &*hub.source, plan.memory_limit, &ours, link.clone().unwrap_or(0)).await;
+    let refusal = memory::refusal(
+        plan,
+        &*hub.source,
+        plan.memory_limit,
+        &ours,
+        link.clone().unwrap_or(0),
+    )
+    .await;
     let of_link = link
         .err()
         .map(|fault| match concerns_every_link(fault.reason) {

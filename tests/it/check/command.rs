@@ -27,8 +27,7 @@ fn a_sound_manifest_passes_and_nothing_is_left_or_announced() {
     let checked = Checked::of(&rig.manifest);
     let text = check_with(&rig.manifest, &[], &[]).succeeds().stdout();
 
-    let all =
-        "hub link memory archive listing checkpoint-container checkpoints round-trip clock notification";
+    let all = "hub link memory archive listing checkpoint-container checkpoints round-trip clock notification";
     assert_eq!(checked.all("passed").join(" "), all, "{checked:#?}");
     let learnt = [
         "a file does not show",
@@ -123,13 +122,37 @@ fn every_resource_of_a_file_is_checked() {
         copy.resource["metadata"]["name"] = name.into();
         copy.yaml()
     };
-    let file = [copy("misspelt", "encodng", "Avro"), copy("sound", "encoding", "Avro"), copy("lost", "source.consumerGroup", "nobody")].concat();
+    let file = [
+        copy("misspelt", "encodng", "Avro"),
+        copy("sound", "encoding", "Avro"),
+        copy("lost", "source.consumerGroup", "nobody"),
+    ]
+    .concat();
 
     let text = check_text(&file, &[], &[]).stdout();
 
-    let verdicts = text.lines().filter(|line| line.ends_with(':') || line.starts_with("FAILED"));
-    let verdicts = verdicts.map(|line| line.split(':').next().unwrap().split_whitespace().last().unwrap());
-    assert_eq!(Vec::from_iter(verdicts), ["misspelt", "InvalidSpec", "sound", "lost", "ConsumerGroupNotFound"], "{text}");
+    let verdicts = text
+        .lines()
+        .filter(|line| line.ends_with(':') || line.starts_with("FAILED"));
+    let verdicts = verdicts.map(|line| {
+        line.split(':')
+            .next()
+            .unwrap()
+            .split_whitespace()
+            .last()
+            .unwrap()
+    });
+    assert_eq!(
+        Vec::from_iter(verdicts),
+        [
+            "misspelt",
+            "InvalidSpec",
+            "sound",
+            "lost",
+            "ConsumerGroupNotFound"
+        ],
+        "{text}"
+    );
 }
 
 #[test]
