@@ -23,7 +23,7 @@ pub(super) use progress::HubProgress;
 pub(super) use start::start;
 pub(super) use transitions::{events, is_urgent};
 
-use crate::api::{Blob, EventHubCapture, EventHubCaptureStatus, ThroughputStatus, WorkersStatus};
+use crate::api::{EventHubCapture, EventHubCaptureStatus, ThroughputStatus, WorkersStatus};
 use crate::operator::observe::ObservedResource;
 use conditions::Conditions;
 
@@ -44,31 +44,21 @@ pub(super) fn next(
     let still_measuring = workers.desired > 0 && history.measured_lately(now);
     let known_losses = losses::known(progress, previous);
     let open_losses = losses::unacknowledged(&known_losses, spec.acknowledge_data_loss_time);
+    let reported = as_reported(capture, progress, previous, &health, history, now);
     let mut status = EventHubCaptureStatus {
-        observed_generation: capture.generation,
-        conditions: Vec::new(),
-        problems: conditions::listed_problems(&health),
-        last_change: history.last_change(capture, previous, now),
         start: Some(facts.start.clone()),
-        window: progress.window(),
-        complete_through_time: history
-            .complete_through_time(progress)
-            .or(previous.complete_through_time),
-        last_blob: last_blob(progress, previous),
         last_loss: known_losses.last().cloned(),
         losses: losses::listed(open_losses),
-        backlog: history.with_estimate(progress.backlog(), now),
         partition_count: progress.partition_count,
-        partitions: progress.partitions(),
         throughput: progress
             .throughput()
             .or_else(|| previous.throughput.clone().filter(|_| still_measuring))
             .map(|it| history.with_units(it)),
-        notification: None,
         workers: Some(WorkersStatus {
             ready: health::ready_workers(facts),
             ..workers
         }),
+        ..reported
     };
     // A hub that has never had an event has no complete-through time, and nothing to lose.
     let unsafe_since = status
@@ -116,31 +106,43 @@ pub(super) fn without_spec(
         conditions.set_data_loss(&known_losses, open_losses);
     }
     EventHubCaptureStatus {
-        observed_generation: capture.generation,
         conditions: conditions.into_vec(),
+        last_loss: known_losses.last().cloned(),
+        losses: losses::listed(open_losses),
+        throughput: namespace::last_scale(previous).map(|scale| ThroughputStatus {
+            last_scale: Some(scale.clone()),
+            ..Default::default()
+        }),
+        ..as_reported(capture, progress, previous, health, history, now)
+    }
+}
+
+/// Brings up to date what needs no spec, and keeps the rest.
+fn as_reported(
+    capture: &ObservedResource<EventHubCapture>,
+    progress: &HubProgress,
+    previous: &EventHubCaptureStatus,
+    health: &Health,
+    history: &mut StatusHistory,
+    now: Timestamp,
+) -> EventHubCaptureStatus {
+    let blobs = previous
+        .last_blob
+        .clone()
+        .into_iter()
+        .chain(progress.last_blob());
+    EventHubCaptureStatus {
+        observed_generation: capture.generation,
         problems: conditions::listed_problems(health),
         last_change: history.last_change(capture, previous, now),
         window: progress.window(),
         complete_through_time: history
             .complete_through_time(progress)
             .or(previous.complete_through_time),
-        last_blob: last_blob(progress, previous),
-        last_loss: known_losses.last().cloned(),
-        losses: losses::listed(open_losses),
+        last_blob: blobs.max_by_key(|it| it.write_time),
         backlog: history.with_estimate(progress.backlog(), now),
         partitions: progress.partitions(),
-        throughput: namespace::last_scale(previous).map(|scale| ThroughputStatus {
-            last_scale: Some(scale.clone()),
-            ..Default::default()
-        }),
         notification: None,
         ..previous.clone()
     }
-}
-
-fn last_blob(progress: &HubProgress, previous: &EventHubCaptureStatus) -> Option<Blob> {
-    let blobs = previous.last_blob.clone().into_iter();
-    blobs
-        .chain(progress.last_blob())
-        .max_by_key(|it| it.write_time)
 }
