@@ -29,6 +29,9 @@ pub(crate) struct Position {
     pub in_gap: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub beginning: Option<Beginning>,
+    /// After a lost checkpoint: the files may have events up to this time, whatever `newest_time` says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unknown_until: Option<Timestamp>,
 }
 
 impl Position {
@@ -86,8 +89,9 @@ impl Position {
     /// Whether the window has neither a file nor an event. One that began before the start may
     /// have had events that were passed over.
     pub fn is_blank(&self, window: Window) -> bool {
+        let start = self.not_before.max(self.beginning.map(|it| it.time));
         self.name_time.max(self.newest_time) < Some(window.start)
-            && self.not_before <= Some(window.start)
+            && start.max(self.unknown_until) <= Some(window.start)
     }
 
     pub fn skip_to(&mut self, sequence: i64) {
@@ -105,11 +109,51 @@ impl Position {
 
     pub fn close_through(&mut self, time: Timestamp) {
         self.closed_time = self.closed_time.max(Some(time));
+        self.unknown_until.take_if(|until| *until <= time);
     }
 
     /// Notes that no lost event is later than `time`, which passes over the windows before it.
     pub fn end_gap(&mut self, time: Timestamp) {
         self.in_gap = false;
         self.newest_time = self.newest_time.max(Some(time));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at(second: i64) -> Timestamp {
+        Timestamp::from_second(second).unwrap()
+    }
+
+    fn first_blank_window(position: &Position) -> Option<i64> {
+        (0..60).find(|second| position.is_blank(Window::holding(at(*second), 5)))
+    }
+
+    #[test]
+    fn no_window_before_the_start_is_blank_even_once_an_event_has_reached_it() {
+        let beginning = Beginning {
+            time: at(28),
+            skipped_events: 3,
+        };
+        let position = Position {
+            beginning: Some(beginning),
+            ..Position::default()
+        };
+        assert_eq!(first_blank_window(&position), Some(30));
+    }
+
+    #[test]
+    fn no_window_that_a_found_file_may_cover_is_blank() {
+        let mut position = Position {
+            newest_time: Some(at(8)),
+            unknown_until: Some(at(30)),
+            ..Position::default()
+        };
+        position.close_through(at(25));
+        assert_eq!(first_blank_window(&position), Some(30));
+        position.close_through(at(30));
+        assert_eq!(position.unknown_until, None);
     }
 }

@@ -388,6 +388,7 @@ impl Stage<'_> {
         let is_claimed = self
             .processes
             .iter()
+            .filter(|process| !process.dead.is_cancelled())
             .any(|process| process.progress.read().complete_through >= Some(time));
         is_claimed
             && world.storage.checkpoint().is_some_and(|checkpoint| {

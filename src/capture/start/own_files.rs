@@ -13,6 +13,8 @@ use crate::fault::Fault;
 pub(super) struct OwnEnd {
     /// The time in the newest name, which no later file may take again.
     name_time: Option<Timestamp>,
+    /// Where the window of `last` ends. Its last event need not be its latest.
+    window_end: Option<Timestamp>,
     /// The newest file that has events of the present hub.
     pub last: Option<(String, EventRange)>,
 }
@@ -64,6 +66,7 @@ pub(super) async fn find_own_end(
         if let Some(events) = stated.events()
             && stated.hub_created() == Some(hub_created)
         {
+            end.window_end = stated.window_end();
             end.last = Some((file.entry.name, events));
             break;
         }
@@ -107,6 +110,7 @@ impl OwnEnd {
                 next_sequence: after,
                 name_time: self.name_time,
                 newest_time: Some(events.last_time),
+                unknown_until: self.window_end,
                 ..Position::default()
             },
         }
