@@ -1,7 +1,8 @@
 """Measures the worker's peak resident memory while it drains a backlog into slow storage.
 
 Each case is one `run --until-caught-up`, with the whole backlog in one window. The check at its start
-takes one link and one event. Further links are reattaches, and further deliveries were sent twice.
+takes one link and one event, and a `least` case's refusal up to four more. Further links are
+reattaches, and further deliveries were sent twice.
 The exit status is 1 if a case exceeds its budget.
 """
 
@@ -58,6 +59,7 @@ CASES = [
             (4, 30_000, KIB),
             (32, 6000, KIB),
             (256, 1200, KIB),
+            (1024, 600, KIB),
             (4, 30, MB),
             (32, 12, MB),
         ]

@@ -26,13 +26,14 @@ impl MemoryBudget {
     /// connections and the events in hand don't shrink with it. Fitted to `make bench-memory`.
     pub fn least_limit(encoding: Encoding, partitions: usize, event_bytes: u64) -> u64 {
         // The first partitions cost more: they bring connections, threads, or the largest row groups.
-        let (first, kib_for_first, copies_of_event) = match encoding {
-            Encoding::Avro | Encoding::JsonLines => (32, 920, 3.5),
-            Encoding::AvroDeflate => (32, 1760, 4.5),
-            Encoding::Parquet => (4, 19 << 10, 4.0),
+        let (base_mib, first, kib_for_first, copies_of_event) = match encoding {
+            Encoding::Avro | Encoding::JsonLines => (36, 32, 850, 3.5),
+            Encoding::AvroDeflate => (56, 32, 1000, 4.5),
+            Encoding::Parquet => (36, 4, 18 << 10, 4.0),
         };
         let partitions = partitions as u64;
-        let kib = (36 << 10) + kib_for_first * partitions.min(first) + 360 * partitions;
+        let kib_for_all = 330 * partitions + 170 * partitions.min(256);
+        let kib = (base_mib << 10) + kib_for_first * partitions.min(first) + kib_for_all;
         let events = 16 + (copies_of_event * partitions as f64) as u64;
         (kib << 10) + events.saturating_mul(event_bytes)
     }
