@@ -7,7 +7,7 @@ use super::patience::Patience;
 use super::storage::Rights;
 use super::{hub, memory, notification};
 use crate::api::StartFrom;
-use crate::capture::HubContext;
+use crate::capture::{HubContext, Until};
 use crate::fault::{Fault, Reason};
 use crate::worker::plan::Plan;
 use crate::worker::state::WorkerState;
@@ -81,7 +81,7 @@ async fn try_reading(
             break;
         }
     }
-    let refusal = memory::refusal(
+    let mut refusal = memory::refusal(
         plan,
         &*hub.source,
         plan.memory_limit,
@@ -89,6 +89,9 @@ async fn try_reading(
         link.clone().unwrap_or(0),
     )
     .await;
+    if refusal.is_some() && is_resuming(plan, hub, &ours).await {
+        refusal = None;
+    }
     let of_link = link
         .err()
         .map(|fault| match concerns_every_link(fault.reason) {
@@ -102,6 +105,14 @@ async fn try_reading(
         partitions.into_iter().next().unwrap_or_default(),
         findings.collect(),
     ))
+}
+
+/// A standing capture may have got by on its memory for years. It is warned, and not stopped.
+async fn is_resuming(plan: &Plan, hub: &HubContext, ours: &[String]) -> bool {
+    match ours.first().filter(|_| plan.until == Until::Stopped) {
+        Some(id) => matches!(hub.storage.read_checkpoint(id).await, Ok(Some(_))),
+        None => false,
+    }
 }
 
 /// Too many readers must not hold a worker back: one of them may be the worker that it replaces.
