@@ -1,7 +1,7 @@
 """Measures the worker's peak resident memory while it drains a backlog into slow storage.
 
-Each case is one `run --until-caught-up`, with the whole backlog in one window. The check at its start
-takes one link and one event, and a `least` case's refusal up to four more. Further links are
+Each case is one `run --until-caught-up`, with the whole backlog in one window. The check at its
+start takes one link and one event, and a `least` case's refusal up to four more. Further links are
 reattaches, and further deliveries were sent twice.
 The exit status is 1 if a case exceeds its budget.
 """

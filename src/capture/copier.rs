@@ -226,7 +226,8 @@ impl<'a> Copier<'a> {
         let present = Window::holding(covers, self.cx.hub.settings.interval_seconds);
         // An older answer knows nothing of events that were lost after it.
         let ends_gap = position.in_gap && state.end == position.next_sequence;
-        let has_unseen_events = state.end > 0 && !position.in_gap && position.not_before.is_none();
+        let ends_before_start = state.last_time.is_some() && state.last_time < position.not_before;
+        let has_unseen_events = state.end > 0 && !position.in_gap && !ends_before_start;
         let is_due = match self.writer.window() {
             Some(window) => window.end <= covers,
             None => self.cx.progress.read().complete_through < Some(present.start),

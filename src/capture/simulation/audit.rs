@@ -334,8 +334,10 @@ fn check_windows(truth: &Truth, files: &[File]) -> Result<(), String> {
                 "{name} is empty, but its window has a file"
             );
             // A late stamp after a gap hides how far in time the gap went.
-            let is_hidden =
-                |id: Id, sent: Sent| truth.is_reported(id) && truth.earliest_after(id) < sent.time;
+            let is_hidden = |id: Id, sent: Sent| {
+                (truth.is_reported(id) || truth.went_unseen(id))
+                    && truth.earliest_after(id) < sent.time
+            };
             if let Start::Time(start) = profile.start {
                 require!(
                     window.start >= start || truth.world.hub.lives.len() > 1,
