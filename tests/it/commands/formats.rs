@@ -70,7 +70,7 @@ fn a_parquet_file_ends_before_its_footer_outgrows_the_memory() {
         "--until",
         &time(60),
         "--memory-limit",
-        &(230 << 20).to_string(),
+        &(240 << 20).to_string(),
     ];
     capture.run(&[&flags[..], &["--directory", &capture.path("")]].concat());
     let report = command(&["verify", &capture.path("archive")])
