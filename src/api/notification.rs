@@ -55,6 +55,16 @@ fn default_key() -> String {
     "key".into()
 }
 
+impl Notification {
+    /// Event Grid takes its key in the query too.
+    pub(crate) fn has_key(&self) -> bool {
+        let url = self.url.as_deref().and_then(|it| url::Url::parse(it).ok());
+        let is_key = |name: &str| name.eq_ignore_ascii_case("aeg-sas-key");
+        self.secret_ref.is_some()
+            || url.is_some_and(|it| it.query_pairs().any(|(name, _)| is_key(&name)))
+    }
+}
+
 /// How the notifications are going.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]

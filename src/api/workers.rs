@@ -80,3 +80,10 @@ pub struct Resources {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub limits: BTreeMap<String, Quantity>,
 }
+
+impl Resources {
+    /// Without a limit, the request is the limit.
+    pub(crate) fn memory_limit(&self) -> Option<&Quantity> {
+        self.limits.get("memory").or(self.requests.get("memory"))
+    }
+}

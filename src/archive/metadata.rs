@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::crc64::Crc64;
 use super::event_range::EventRange;
-use crate::storage::Metadata;
+use crate::storage::{Entry, Metadata};
 
 const PARTITION: &str = "partition";
 const EVENT_COUNT: &str = "eventcount";
@@ -118,4 +118,9 @@ impl<'a> Stated<'a> {
     fn parse<T: FromStr>(self, key: &str) -> Option<T> {
         self.0.get(key)?.parse().ok()
     }
+}
+
+/// Whether a changed byte in the file would show.
+pub(super) fn has_checksum(entry: &Entry) -> bool {
+    entry.md5.is_some() || Stated(&entry.metadata).crc64().is_some()
 }

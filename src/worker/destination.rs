@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::api::EventHubCaptureSpec;
 use crate::azure::{Access, BlobStore, Identity, Secret};
 use crate::fault::{Fault, Reason};
-use crate::storage::{FolderStore, Probes, Storage};
+use crate::storage::{FolderStore, Probes};
 
 #[derive(Clone)]
 pub(crate) enum Destination {
@@ -16,14 +16,6 @@ pub(crate) enum Destination {
 
 impl Destination {
     pub fn open(
-        &self,
-        spec: &EventHubCaptureSpec,
-        identity: &Result<Identity, Fault>,
-    ) -> Result<Arc<dyn Storage>, Fault> {
-        Ok(self.probes(spec, identity)?)
-    }
-
-    pub(super) fn probes(
         &self,
         spec: &EventHubCaptureSpec,
         identity: &Result<Identity, Fault>,

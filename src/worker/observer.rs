@@ -31,6 +31,15 @@ pub(super) struct LoggingObserver {
 impl LoggingObserver {
     /// Says which of the faults in the log are over.
     pub fn log_recoveries(&self) {
+        let unresolved = || {
+            self.unresolved
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+        };
+        // A report covers every partition, and this is called each second.
+        if unresolved().is_empty() {
+            return;
+        }
         let report = self.worker.report();
         let of_partitions = report
             .partitions
@@ -42,11 +51,7 @@ impl LoggingObserver {
             .chain(&report.clock_problem)
             .map(|it| it.reason.as_str())
             .collect();
-        let mut unresolved = self
-            .unresolved
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
-        unresolved.retain(|reason, last_seen| {
+        unresolved().retain(|reason, last_seen| {
             if present.contains(reason.name()) {
                 *last_seen = Instant::now();
             }

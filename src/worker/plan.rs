@@ -63,6 +63,11 @@ impl Plan {
         }
     }
 
+    pub(super) fn is_takeover(&self) -> bool {
+        let start = self.spec.start.as_ref();
+        start.is_some_and(|start| start.from == StartFrom::Archive)
+    }
+
     /// Whether the start is "now", and so another moment for each process.
     pub(super) fn start_drifts(&self) -> bool {
         let start = self.spec.start.as_ref();

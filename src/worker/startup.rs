@@ -21,6 +21,7 @@ use crate::capture::{
     CommittedFile, HubContext, MemoryBudget, ProcessContext, Source, Until, backoff,
 };
 use crate::fault::Fault;
+use crate::storage::Probes;
 
 /// Captures until `stop`, or until the plan's end. Only a run with an end gives up on a fault of
 /// the hub or storage. The runtime must be single-threaded.
@@ -42,13 +43,13 @@ pub(crate) async fn run(
         logged: Default::default(),
         unresolved: Default::default(),
     });
-    let hub = Arc::new(hub_context(&plan, &worker, observer.clone())?);
+    let (hub, storage) = hub_context(&plan, &worker, observer.clone())?;
     worker.lock().size_limit = hub.settings.size_limit;
     worker.lock().token_lifetime = plan.token_lifetime;
     let _units = units::spawn(&plan, &worker);
     let capture = async {
         let Some(checked) = stop
-            .run_until_cancelled(pass_checks(&plan, &hub, &worker))
+            .run_until_cancelled(pass_checks(&plan, &hub, &*storage, &worker))
             .await
         else {
             return Ok(false);
@@ -91,11 +92,12 @@ fn log_purpose(plan: &Plan, worker: &WorkerState) {
     );
 }
 
+/// With its storage, which the checks need too.
 fn hub_context(
     plan: &Plan,
     worker: &Arc<WorkerState>,
     observer: Arc<LoggingObserver>,
-) -> Result<HubContext, Fault> {
+) -> Result<(Arc<HubContext>, Arc<dyn Probes>), Fault> {
     let settings = capture_settings(&plan.spec, plan.until)?;
     let event_hub = plan.source(worker.shards, &worker.name)?;
     let source: Arc<dyn Source> = match plan.spec.throughput.catch_up_units {
@@ -103,21 +105,28 @@ fn hub_context(
         None => Arc::new(event_hub),
     };
     let webhook = Webhook::new(&plan.spec, plan.notification_secret.clone(), &plan.identity)?;
-    Ok(HubContext {
+    let storage = plan.destination.open(&plan.spec, &plan.identity)?;
+    let hub = HubContext {
         settings,
         source,
-        storage: plan.destination.open(&plan.spec, &plan.identity)?,
+        storage: storage.clone(),
         announcer: webhook.map(|webhook| Arc::new(webhook) as _),
         observer,
         active_since: OnceLock::new(),
-    })
+    };
+    Ok((Arc::new(hub), storage))
 }
 
 /// Claiming a partition fences whoever has it, so a worker that can't do the work must not claim.
-async fn pass_checks(plan: &Plan, hub: &HubContext, worker: &WorkerState) -> anyhow::Result<()> {
+async fn pass_checks(
+    plan: &Plan,
+    hub: &HubContext,
+    storage: &dyn Probes,
+    worker: &WorkerState,
+) -> anyhow::Result<()> {
     let mut pauses = backoff(rand::random());
     loop {
-        let faults = checks::at_start(plan, hub, worker).await;
+        let faults = checks::at_start(plan, hub, storage, worker).await;
         worker.lock().skew = clock::skew(&*hub.storage);
         worker.set_faults(faults.clone());
         if faults.is_empty() {

@@ -44,11 +44,7 @@ impl Webhook {
             )
         };
         let url = Url::parse(url).map_err(|error| invalid(error.to_string()))?;
-        // Event Grid also takes its key in the query.
-        let has_key = key.is_some()
-            || url
-                .query_pairs()
-                .any(|(name, _)| name.eq_ignore_ascii_case("aeg-sas-key"));
+        let has_key = key.is_some() || notification.has_key();
         Ok(Some(Self {
             identity: identity
                 .clone()

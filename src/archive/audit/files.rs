@@ -8,6 +8,7 @@ use super::pace::Pace;
 use super::timeline::Timeline;
 use crate::archive::event::Event;
 use crate::archive::metadata::Stated;
+use crate::archive::metadata::has_checksum;
 use crate::archive::time_range::TimeRange;
 use crate::storage::Entry;
 
@@ -144,8 +145,7 @@ impl Audit {
         }
         self.first_file = self.first_file.or(time);
         self.files += 1;
-        let has_checksum = entry.md5.is_some() || self.file.stated().crc64().is_some();
-        self.files_without_checksum += u64::from(!has_checksum);
+        self.files_without_checksum += u64::from(!has_checksum(entry));
     }
 
     pub fn event(&mut self, event: &Event) {

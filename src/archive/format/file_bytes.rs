@@ -7,6 +7,7 @@ use bytes::Bytes;
 use super::decode_error::DecodeError;
 use crate::archive::crc64::Crc64Digest;
 use crate::archive::metadata::Stated;
+use crate::archive::metadata::has_checksum;
 use crate::storage::{ArchiveReader, CHUNK_BYTES, Entry};
 
 pub(crate) struct FileBytes {
@@ -77,9 +78,7 @@ impl FileBytes {
         if self.entry.bytes == 0 {
             return self.compare();
         }
-        let has_checksum =
-            self.entry.md5.is_some() || Stated(&self.entry.metadata).crc64().is_some();
-        while has_checksum && self.digested < self.entry.bytes {
+        while has_checksum(&self.entry) && self.digested < self.entry.bytes {
             self.chunk = None;
             self.fetch(self.digested).await?;
         }

@@ -11,7 +11,7 @@ mod transport;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use azure_core_legacy::headers::{CONTENT_MD5, Headers};
+use azure_core_legacy::headers::{CONTENT_MD5, HeaderName, Headers};
 use azure_core_legacy::prelude::IfMatchCondition;
 use azure_core_legacy::{Context, CustomHeaders};
 use azure_storage_blobs::prelude::{BlobBlockType, BlobClient, BlockList, Hash};
@@ -116,6 +116,14 @@ async fn md5(data: &Bytes) -> [u8; 16] {
     fast_md5::digest(data)
 }
 
+fn with_checksum(header: impl Into<HeaderName>, checksum: &[u8]) -> Context {
+    let mut headers = Headers::new();
+    headers.insert(header, BASE64_STANDARD.encode(checksum));
+    let mut context = Context::new();
+    context.insert(CustomHeaders::from(headers));
+    context
+}
+
 fn if_absent() -> IfMatchCondition {
     IfMatchCondition::NotMatch("*".into())
 }
@@ -202,10 +210,7 @@ impl ArchiveWriter for BlobStore {
     async fn stage(&self, name: &str, id: BlockId, data: Bytes) -> Result<Conditional, Fault> {
         let blob = self.file(name)?;
         // The builder's own `hash` is never sent.
-        let mut headers = Headers::new();
-        headers.insert(CONTENT_MD5, BASE64_STANDARD.encode(md5(&data).await));
-        let mut context = Context::new();
-        context.insert(CustomHeaders::from(headers));
+        let context = with_checksum(CONTENT_MD5, &md5(&data).await);
         let staged = call(
             data.len(),
             blob.put_block(id.to_string(), data).context(context),

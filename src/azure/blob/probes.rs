@@ -1,15 +1,12 @@
 //! Tries an account: with writes that must fail, and with a scratch blob.
 
 use async_trait::async_trait;
-use azure_core_legacy::headers::Headers;
 use azure_core_legacy::prelude::IfMatchCondition;
-use azure_core_legacy::{Context, CustomHeaders};
 use azure_storage_blobs::prelude::{BlobBlockType, BlobClient, BlockList};
-use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::Bytes;
 
 use super::error::Failure;
-use super::{BlobStore, call, if_absent};
+use super::{BlobStore, call, if_absent, with_checksum};
 use crate::fault::{Fault, Reason};
 use crate::storage::{BlockId, Probes, Proof, Scratch, ScratchName, Storage};
 
@@ -124,11 +121,7 @@ impl ScratchBlob {
     }
 
     async fn stage_with_crc(blob: &BlobClient, crc: u64) -> Result<(), Failure> {
-        let mut headers = Headers::new();
-        let crc = BASE64_STANDARD.encode(crc.to_le_bytes());
-        headers.insert("x-ms-content-crc64", crc);
-        let mut context = Context::new();
-        context.insert(CustomHeaders::from(headers));
+        let context = with_checksum("x-ms-content-crc64", &crc.to_le_bytes());
         let put = blob.put_block(new_block(), Bytes::from_static(CRC_SAMPLE.0));
         call(0, put.context(context)).await.map(drop)
     }

@@ -86,13 +86,10 @@ pub(super) struct DescribedCapture {
     pub manifest: Manifest,
     pub destination: Destination,
     pub identity: Result<Identity, Fault>,
+    pub storage: Arc<dyn Storage>,
 }
 
 impl DescribedCapture {
-    pub fn storage(&self) -> Result<Arc<dyn Storage>, Fault> {
-        self.destination.open(&self.manifest.spec, &self.identity)
-    }
-
     pub fn hub(&self, reader: &str) -> Result<EventHub, Fault> {
         let spec = &self.manifest.spec;
         let secret = self
@@ -122,10 +119,12 @@ impl Args {
                     Some(folder) => Destination::Folder(folder),
                     None => Destination::Storage(manifest.secret(secret)?),
                 };
+                let identity = identity.identity();
                 let capture = DescribedCapture {
+                    storage: destination.open(&manifest.spec, &identity)?,
                     manifest,
                     destination,
-                    identity: identity.identity(),
+                    identity,
                 };
                 Archive::of_capture(capture, TimeRange { from, to }, partitions).await
             }
@@ -153,10 +152,8 @@ impl Archive {
                 "there is no folder {path}. Give --directory as it was given to run"
             );
         }
-        let (storage, names) = (
-            capture.storage()?,
-            capture_settings(spec, Until::Stopped)?.names,
-        );
+        let storage = capture.storage.clone();
+        let names = capture_settings(spec, Until::Stopped)?.names;
         let checkpoints = Checkpoints::read(&*storage, &partitions).await;
         Ok(Self {
             hub: Some(format!(

@@ -26,15 +26,11 @@ pub(super) async fn check(
     if let Some(fault) = &archive.checkpoints.failure {
         return Err(fault.clone().into());
     }
-    let mut report = Report::new(archive, rules, compare_hub)?;
+    let mut report = Report::new(archive, rules, compare_hub);
     let mut views = ask_hub(archive, compare_hub).await?;
     let mut audits = read_files(archive, rules, &mut report).await?;
     let known = audits.keys().chain(views.keys()).cloned().collect();
-    let storage = archive
-        .capture
-        .as_ref()
-        .map(|it| it.storage())
-        .transpose()?;
+
     for id in partitions(archive, known, compare_hub).await? {
         let mut audit = audits.remove(&id).unwrap_or_else(|| Audit::new(rules));
         let checkpoint = archive.checkpoints.found.get(&id);
@@ -44,8 +40,8 @@ pub(super) async fn check(
         if let Some(search) = audit.search_later(checkpoint) {
             audit.meet_later(archive.catalogue.nearest(&id, search).await?);
         }
-        let latest = match &storage {
-            Some(storage) => with_retries(|| read_summary(&**storage, &id)).await?,
+        let latest = match &archive.capture {
+            Some(capture) => with_retries(|| read_summary(&*capture.storage, &id)).await?,
             None => None,
         };
         let evidence = Evidence {

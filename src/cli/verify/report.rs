@@ -9,7 +9,6 @@ use super::notes::Notes;
 use crate::archive::TimeRange;
 use crate::archive::audit::{Conclusion, Coverage, Finding, Rules};
 use crate::cli::reading::Archive;
-use crate::fault::Fault;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -62,13 +61,13 @@ fn bounded(span: Range<Timestamp>) -> TimeRange {
 }
 
 impl Report {
-    pub fn new(archive: &Archive, rules: Rules, compared_with_hub: bool) -> Result<Self, Fault> {
+    pub fn new(archive: &Archive, rules: Rules, compared_with_hub: bool) -> Self {
         let capture = archive.capture.as_ref();
         let locations = match capture {
             // Only a file has a URL.
-            Some(capture) => Vec::from_iter(
-                (capture.storage()?.url("file").strip_suffix("/file")).map(Into::into),
-            ),
+            Some(capture) => {
+                Vec::from_iter((capture.storage.url("file").strip_suffix("/file")).map(Into::into))
+            }
             None => {
                 let whole = |path| std::path::absolute(path).unwrap_or_else(|_| Clone::clone(path));
                 let paths = archive.paths.iter().map(whole);
@@ -76,7 +75,7 @@ impl Report {
             }
         };
         let now = Timestamp::now();
-        Ok(Self {
+        Self {
             whole: true,
             hub: archive.hub.clone(),
             container: capture.map(|it| it.manifest.spec.destination.blob_container.clone()),
@@ -94,7 +93,7 @@ impl Report {
             findings: Vec::new(),
             notes: Vec::new(),
             doubts: Notes::new(archive, rules, compared_with_hub),
-        })
+        }
     }
 
     pub fn add_partition(&mut self, id: String, has_checkpoint: bool, verdict: Conclusion) {

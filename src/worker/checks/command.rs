@@ -9,7 +9,6 @@ use super::finding::{Finding, Outcome, Subject, tidy};
 use super::patience::Patience;
 use super::storage::Rights;
 use super::{hub, memory, notification, resource_manager, round_trip};
-use crate::api::StartFrom;
 use crate::archive::NameFormat;
 use crate::capture::{Source, read_summary};
 use crate::fault::{Fault, Reason};
@@ -34,7 +33,7 @@ pub(crate) async fn everything(plan: &Plan, missing: MissingSecrets) -> Vec<Find
     };
     let store = match missing.destination {
         Some(fault) => Err(fault),
-        None => plan.destination.probes(&plan.spec, &plan.identity),
+        None => plan.destination.open(&plan.spec, &plan.identity),
     };
     let ((partitions, of_hub), (rights, of_scratch), of_namespace, of_endpoint) = tokio::join!(
         try_hub(plan, missing.source),
@@ -54,8 +53,7 @@ pub(crate) async fn everything(plan: &Plan, missing: MissingSecrets) -> Vec<Find
             (Some(store), Some(partitions)) => read_checkpoints(store, &partitions).await,
         };
     findings.extend(of_checkpoints);
-    let is_takeover = (plan.spec.start.as_ref()).is_some_and(|it| it.from == StartFrom::Archive);
-    findings.extend(rights.findings(is_takeover && !have_all));
+    findings.extend(rights.findings(plan.is_takeover() && !have_all));
 
     let skew = store.and_then(clock::skew);
     findings.push(compare_clocks(skew));
@@ -110,7 +108,7 @@ async fn try_storage(
     names: &NameFormat,
 ) -> (Rights, Vec<Finding>) {
     let rights = match store {
-        Ok(store) => Rights::ask(&**store, &**store, names, Patience::SHORT).await,
+        Ok(store) => Rights::ask(&**store, names, Patience::SHORT).await,
         Err(fault) => Rights {
             archive: Err(fault.clone()),
             listing: Err(fault.clone()),

@@ -40,10 +40,7 @@ pub(super) async fn of_resource(
     first_sample: u64,
 ) -> Finding {
     let workers = &plan.spec.workers;
-    let stated = workers
-        .resources
-        .as_ref()
-        .and_then(|it| it.limits.get("memory").or(it.requests.get("memory")));
+    let stated = workers.resources.as_ref().and_then(|it| it.memory_limit());
     let stated = stated.and_then(|it| parse_size::parse_size(&it.0).ok());
     let limit = stated.unwrap_or(plan.memory_limit);
     let shards = usize::try_from(workers.min_replicas).unwrap_or(1).max(1);

@@ -6,9 +6,9 @@ use super::finding::{Finding, Outcome, Subject, tidy};
 use super::patience::Patience;
 use super::storage::Rights;
 use super::{hub, memory, notification};
-use crate::api::StartFrom;
 use crate::capture::{HubContext, Until};
 use crate::fault::{Fault, Reason};
+use crate::storage::Probes;
 use crate::worker::plan::Plan;
 use crate::worker::state::WorkerState;
 
@@ -16,23 +16,19 @@ use crate::worker::state::WorkerState;
 pub(in crate::worker) async fn at_start(
     plan: &Plan,
     hub: &HubContext,
+    storage: &dyn Probes,
     worker: &WorkerState,
 ) -> Vec<Fault> {
-    let probes = match plan.destination.probes(&plan.spec, &plan.identity) {
-        Ok(probes) => probes,
-        Err(fault) => return vec![fault],
-    };
     let names = &hub.settings.names;
     let (reading, rights) = tokio::join!(
         try_reading(plan, hub, worker),
-        Rights::ask(&*hub.storage, &*probes, names, Patience::LONG)
+        Rights::ask(storage, names, Patience::LONG)
     );
     let (partition, mut findings) = match reading {
         Ok((partition, findings)) => (Some(partition), findings),
         Err(fault) => (None, vec![Subject::Hub.failed(fault)]),
     };
-    let is_takeover = (plan.spec.start.as_ref()).is_some_and(|it| it.from == StartFrom::Archive);
-    let must_list = match partition.filter(|_| is_takeover && rights.listing.is_err()) {
+    let must_list = match partition.filter(|_| plan.is_takeover() && rights.listing.is_err()) {
         Some(id) => matches!(hub.storage.read_checkpoint(&id).await, Ok(None)),
         None => false,
     };

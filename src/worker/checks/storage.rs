@@ -6,7 +6,7 @@ use super::finding::{Finding, Outcome, Subject};
 use super::patience::Patience;
 use crate::archive::{Encoding, NameFormat};
 use crate::fault::{Fault, Reason};
-use crate::storage::{Depth, Probes, Proof, Storage};
+use crate::storage::{Depth, Probes, Proof};
 
 pub(super) struct Rights {
     pub archive: Result<Proof, Fault>,
@@ -16,22 +16,16 @@ pub(super) struct Rights {
 }
 
 impl Rights {
-    /// Reads go through `store`, which so learns storage's time.
-    pub async fn ask(
-        store: &dyn Storage,
-        probes: &dyn Probes,
-        names: &NameFormat,
-        patience: Patience,
-    ) -> Self {
+    pub async fn ask(store: &dyn Probes, names: &NameFormat, patience: Patience) -> Self {
         let name = probe_name(names);
         let archive = patience.storage(async {
             store.look_up(&name).await?;
-            probes.try_archive(&name).await
+            store.try_archive(&name).await
         });
         let listing = Patience::SHORT.storage(store.list(&name, Depth::Level, None));
         let checkpoints = patience.storage(async {
             store.read_checkpoint("probe").await?;
-            probes.try_checkpoints().await
+            store.try_checkpoints().await
         });
         let (archive, listing, checkpoints) = tokio::join!(archive, listing, checkpoints);
         Self {

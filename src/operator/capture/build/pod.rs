@@ -172,10 +172,7 @@ fn signs_in_to_event_grid(settings: &WorkerSettings, notification: &Notification
     let Some(Ok(url)) = notification.url.as_deref().map(Url::parse) else {
         return false;
     };
-    let mut query = url.query_pairs();
-    let has_key = notification.secret_ref.is_some()
-        || query.any(|(name, _)| name.eq_ignore_ascii_case("aeg-sas-key"));
-    !has_key && url.host_str().is_some_and(is_event_grid)
+    !notification.has_key() && url.host_str().is_some_and(is_event_grid)
 }
 
 /// Maps are merged key by key; any other setting of the resource replaces the default whole.
@@ -201,11 +198,10 @@ fn with_defaults(own: Workers, defaults: Workers) -> Workers {
 fn resources(given: Option<Resources>) -> ResourceRequirements {
     let mut resources = given.unwrap_or_default();
     let limit = resources
-        .requests
-        .get("memory")
+        .memory_limit()
         .cloned()
         .unwrap_or_else(|| Quantity("512Mi".into()));
-    resources.limits.entry("memory".into()).or_insert(limit);
+    resources.limits.insert("memory".into(), limit);
     ResourceRequirements {
         requests: unless_empty(resources.requests),
         limits: Some(resources.limits),
