@@ -1,4 +1,4 @@
-//! The `EventHubCapture` resource: its fields, defaults and validation.
+//! The `EventHubCapture` and `EventHubTable` resources: their fields, defaults and validation.
 //!
 //! The comments on the fields are what `kubectl explain` shows.
 
@@ -9,6 +9,7 @@ mod selection;
 mod spec;
 mod start;
 mod status;
+mod table;
 #[cfg(test)]
 mod tests;
 mod throughput;
@@ -20,6 +21,7 @@ pub(crate) use selection::HubSelection;
 pub use spec::*;
 pub use start::*;
 pub use status::*;
+pub use table::*;
 pub use throughput::*;
 pub use validate::{InvalidSpec, Violation, validate};
 pub use workers::*;

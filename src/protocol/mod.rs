@@ -5,8 +5,10 @@
 
 mod config;
 mod report;
+mod table;
 #[cfg(test)]
 pub(crate) mod tests;
 
 pub(crate) use config::*;
 pub(crate) use report::*;
+pub(crate) use table::*;
