@@ -18,6 +18,7 @@ pub mod python;
 pub mod rig;
 pub mod sandbox;
 pub mod storage_proxy;
+pub mod table;
 pub mod wait;
 pub mod worker;
 
