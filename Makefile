@@ -89,7 +89,7 @@ cluster-demo: tools
 bench-operator:
 	scripts/bench-operator.sh
 
-# Rewrites what is made from src/api: the CRD, the chart's copy of it and docs/resource.md.
+# Rewrites what is made from src/api: the CRDs, the chart's copies of them and their pages in docs/.
 # Then deploy/operator.yaml, which is made from the chart.
 generate:
 	UPDATE_GENERATED=1 $(CARGO) test --locked --test it -- generated::
@@ -97,7 +97,7 @@ generate:
 
 # Both write target/image.tar, tagged localhost/eventhub-capture:dev, without a Docker daemon.
 image:
-	scripts/build-image.sh release
+	scripts/build-image.sh dist
 
 image-dev:
 	scripts/build-image.sh dev

@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Writes target/image.tar: one static binary and a CA bundle. Needs Linux, but no Docker daemon.
 #
-#   build-image.sh PROFILE     a Cargo profile: release or dev
+#   build-image.sh PROFILE     a Cargo profile: dist or dev
 #
 # $CA_BUNDLE names the certificates to ship (default: this machine's).
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-profile=${1:?usage: build-image.sh release|dev}
+profile=${1:?usage: build-image.sh dist|dev}
 bundle=${CA_BUNDLE:-/etc/ssl/certs/ca-certificates.crt}
 if [[ ! -f $bundle ]]; then
   echo "build-image: $bundle does not exist. Install ca-certificates, or set CA_BUNDLE." >&2
