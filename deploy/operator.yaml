@@ -66,10 +66,10 @@ metadata:
     app.kubernetes.io/part-of: eventhub-capture
 rules:
   - apiGroups: [eventhubcapture.dev]
-    resources: [eventhubcaptures]
+    resources: [eventhubcaptures, eventhubtables]
     verbs: [list, watch]
   - apiGroups: [eventhubcapture.dev]
-    resources: [eventhubcaptures/status]
+    resources: [eventhubcaptures/status, eventhubtables/status]
     verbs: [patch]
   - apiGroups: [apps]
     resources: [deployments]

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prints what deploy/operator.yaml should hold: the chart with its default values, less the CRD.
+# Prints what deploy/operator.yaml should hold: the chart with its default values, less the CRDs.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

@@ -2,7 +2,11 @@
 //!
 //! The comments on the fields are what `kubectl explain` shows.
 
+mod common_rules;
+mod field_checker;
+mod field_rules;
 mod notification;
+mod openapi;
 mod rules;
 mod schema;
 mod selection;
@@ -14,6 +18,7 @@ mod table;
 mod tests;
 mod throughput;
 mod validate;
+mod violation;
 mod workers;
 
 pub use notification::*;
@@ -23,5 +28,6 @@ pub use start::*;
 pub use status::*;
 pub use table::*;
 pub use throughput::*;
-pub use validate::{InvalidSpec, Violation, validate};
+pub use validate::validate;
+pub use violation::{InvalidSpec, Violation};
 pub use workers::*;

@@ -1,54 +1,25 @@
-//! Writes the rules into the spec's OpenAPI schema, for the API server to enforce.
+//! Writes a capture's rules into its spec's OpenAPI schema, for the API server to enforce.
 
 use schemars::Schema;
-use serde_json::{Value, json};
 
+use super::openapi::{add, add_field_rules, edit};
 use super::rules::{
-    ANOTHER_NAMESPACE, DEFLATE_WHAT, EXCLUDE_FROM_WHAT, IMMUTABLE, LISTS, MIN_ABOVE_MAX,
-    MOST_ITEMS, PATTERNS_NEED_LISTING, QUANTITIES, QUANTITY, RANGES, SAME_CONTAINER, START_TIME,
-    TEXTS, TWO_KINDS_OF_UNIT, TWO_RESOURCE_IDS, Text, WHICH_HUBS,
+    ANOTHER_NAMESPACE, DEFLATE_WHAT, EXCLUDE_FROM_WHAT, FIELDS, MIN_ABOVE_MAX,
+    PATTERNS_NEED_LISTING, SAME_CONTAINER, START_TIME, TWO_KINDS_OF_UNIT, TWO_RESOURCE_IDS,
+    WHICH_HUBS,
 };
-
-const MOVES_CHECKPOINT: &str = "is immutable, because it locates the checkpoint and a change would archive \
-    everything again: restore it, or create a new resource";
 
 pub(super) fn add_rules(schema: &mut Schema) {
     let mut spec = schema.as_value().clone();
-    for range in RANGES {
-        edit(&mut spec, range.path, |field| {
-            field["minimum"] = range.min.into();
-            field["maximum"] = range.max.into();
-        });
-    }
-    for text in TEXTS {
-        edit(&mut spec, text.path, |field| constrain(field, text));
-    }
-    for list in LISTS {
-        edit(&mut spec, list.path, |field| {
-            field["maxItems"] = MOST_ITEMS.into();
-            constrain(&mut field["items"], list);
-        });
-    }
-    for path in QUANTITIES {
-        // Not a rule with a message: nothing bounds these maps, so its estimated cost is too high.
-        edit(&mut spec, path, |field| {
-            let value = &mut field["additionalProperties"];
-            value["pattern"] = QUANTITY.pattern.into();
-            value["minimum"] = 0.into();
-        });
-    }
-    for path in IMMUTABLE {
-        edit(&mut spec, path, |field| {
-            add(field, "self == oldSelf", MOVES_CHECKPOINT)
-        });
-    }
+    add_field_rules(&mut spec, &FIELDS);
+    let moved = format!("storageAccount {}", FIELDS.why_immutable);
     edit(&mut spec, "destination", |field| {
         let rule = "has(self.storageAccount) || !has(oldSelf.storageAccount)";
-        add(field, rule, &format!("storageAccount {MOVES_CHECKPOINT}"));
+        add(field, rule, &moved);
     });
     edit(&mut spec, "checkpoint", |field| {
         let rule = "has(self.storageAccount) == has(oldSelf.storageAccount)";
-        add(field, rule, &format!("storageAccount {MOVES_CHECKPOINT}"));
+        add(field, rule, &moved);
     });
     edit(&mut spec, "source", |field| {
         let rule = "has(self.eventHub) != (has(self.eventHubs) && size(self.eventHubs) > 0)";
@@ -97,30 +68,5 @@ pub(super) fn add_rules(schema: &mut Schema) {
     );
     if let Ok(edited) = spec.try_into() {
         *schema = edited;
-    }
-}
-
-fn constrain(field: &mut Value, text: &Text) {
-    field["maxLength"] = text.max_length.into();
-    for check in text.checks {
-        let not = if check.must_match { "" } else { "!" };
-        let rule = format!("{not}self.matches(r'{}')", check.pattern);
-        add(field, &rule, check.message);
-    }
-}
-
-/// Finds nothing below a `$ref`, which the schema of a CRD never has.
-fn edit(spec: &mut Value, path: &str, change: impl FnOnce(&mut Value)) {
-    let pointer = format!("/properties/{}", path.replace('.', "/properties/"));
-    if let Some(field) = spec.pointer_mut(&pointer) {
-        change(field);
-    }
-}
-
-fn add(field: &mut Value, rule: &str, message: &str) {
-    let rule = json!({"rule": rule, "message": message});
-    match &mut field["x-kubernetes-validations"] {
-        Value::Array(rules) => rules.push(rule),
-        absent => *absent = json!([rule]),
     }
 }

@@ -85,6 +85,25 @@ pub struct EventHubCaptureSpec {
 }
 
 impl EventHubCaptureSpec {
+    pub(crate) fn with_defaults(source: Source, destination: Destination) -> Self {
+        Self {
+            source,
+            destination,
+            interval_in_seconds: default_interval(),
+            size_limit_in_bytes: default_size_limit(),
+            skip_empty_archives: false,
+            encoding: Encoding::default(),
+            start: None,
+            suspend: false,
+            service_account_name: String::new(),
+            checkpoint: Checkpoint::default(),
+            acknowledge_data_loss_time: None,
+            notification: None,
+            throughput: Throughput::default(),
+            workers: Workers::default(),
+        }
+    }
+
     pub(crate) fn notification_secret(&self) -> Option<SecretKeyRef> {
         let KeyRef { name, key } = self.notification.as_ref()?.secret_ref.clone()?;
         Some(SecretKeyRef { name, key })
@@ -133,6 +152,22 @@ pub struct Source {
 }
 
 impl Source {
+    /// It selects no hub yet.
+    pub(crate) fn of_namespace(namespace: String) -> Self {
+        Self {
+            namespace,
+            event_hub: String::new(),
+            event_hubs: Vec::new(),
+            exclude_event_hubs: Vec::new(),
+            resource_id: None,
+            consumer_group: "$Default".into(),
+            connection_string_secret_ref: None,
+            transport: Transport::default(),
+            retention_time_in_hours: default_retention(),
+            compacted: false,
+        }
+    }
+
     /// What `{Namespace}` stands for: the first label of `namespace`.
     pub fn namespace_label(&self) -> &str {
         self.namespace.split('.').next().unwrap_or_default()

@@ -1,7 +1,9 @@
 use kube::CustomResourceExt;
 use serde_json::json;
 
-use super::rules::{IMMUTABLE, RANGES, TEXTS};
+use super::field_rules::FieldRules;
+use super::openapi::pointer;
+use super::rules::FIELDS;
 use super::{EventHubCapture, EventHubCaptureSpec, validate};
 
 fn spec() -> EventHubCaptureSpec {
@@ -11,21 +13,22 @@ fn spec() -> EventHubCaptureSpec {
     serde_json::from_value(json!({"source": source, "destination": destination})).unwrap()
 }
 
-#[test]
-fn every_rule_names_a_field_that_exists() {
-    let crd = json!(EventHubCapture::crd());
+pub(super) fn assert_rules_name_fields<K: CustomResourceExt>(rules: &FieldRules) {
+    let crd = json!(K::crd());
     let root = &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"];
-    let ranges = RANGES.iter().map(|range| (range.path, "integer"));
-    let texts = TEXTS
-        .iter()
-        .map(|text| text.path)
-        .chain(IMMUTABLE.iter().copied());
-    for (path, kind) in ranges.chain(texts.map(|path| (path, "string"))) {
-        let field = path
-            .split('.')
-            .fold(root, |parent, name| &parent["properties"][name]);
+    let ranges = rules.ranges.iter().map(|range| (range.path, "integer"));
+    let lists = rules.lists.iter().map(|list| (list.path, "array"));
+    let texts = rules.texts.iter().map(|text| &text.path);
+    let texts = texts.chain(rules.immutable).map(|path| (*path, "string"));
+    for (path, kind) in ranges.chain(lists).chain(texts) {
+        let field = root.pointer(&pointer(path)).expect(path);
         assert_eq!(field["type"], kind, "{path}");
     }
+}
+
+#[test]
+fn every_rule_names_a_field_that_exists() {
+    assert_rules_name_fields::<EventHubCapture>(&FIELDS);
 }
 
 #[test]

@@ -42,8 +42,9 @@ def documents(text: str) -> list[Json]:
 
 
 def render(values: Json, chart: Path = CHART) -> list[Json]:
-    """The chart's objects, less the CRD, which is slow to parse."""
-    flags = [f"--namespace={NAMESPACE}", "--set=crds.install=false", "--values=-"]
+    """The chart's objects, less the CRDs unless `values` asks: they are slow to parse."""
+    values = {"crds": {"install": False}} | values
+    flags = [f"--namespace={NAMESPACE}", "--values=-"]
     return documents(
         run("helm", "template", "eventhub-capture", chart, *flags, stdin=json.dumps(values))
     )

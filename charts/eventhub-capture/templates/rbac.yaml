@@ -21,10 +21,10 @@ metadata:
     {{- include "eventhub-capture.labels" $ | nindent 4 }}
 rules:
   - apiGroups: [eventhubcapture.dev]
-    resources: [eventhubcaptures]
+    resources: [eventhubcaptures, eventhubtables]
     verbs: [list, watch]
   - apiGroups: [eventhubcapture.dev]
-    resources: [eventhubcaptures/status]
+    resources: [eventhubcaptures/status, eventhubtables/status]
     verbs: [patch]
   - apiGroups: [apps]
     resources: [deployments]

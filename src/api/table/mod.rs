@@ -1,7 +1,11 @@
 //! The `EventHubTable` resource.
 
+mod rules;
+mod schema;
 mod spec;
 mod status;
+#[cfg(test)]
+mod tests;
 mod validate;
 
 pub use spec::*;

@@ -8,6 +8,7 @@ use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::schema;
 use super::status::EventHubTableStatus;
 use crate::api::spec::SecretKeyRef;
 use crate::api::workers::Resources;
@@ -22,14 +23,25 @@ use crate::api::workers::Resources;
     namespaced,
     status = "EventHubTableStatus",
     derive = "PartialEq",
-    doc = "Loads an archive of Azure event hubs into a typed, compact Delta table, each event once."
+    doc = "Loads an archive of Azure event hubs into a typed, compact Delta table, each event once.",
+    validation = Rule::new("size(self.metadata.name) <= 63")
+        .message("metadata.name is used as a label on the workers: shorten it to 63 characters"),
+    printcolumn(name = "Ready", type_ = "string", json_path = ".status.conditions[?(@.type==\"Ready\")].status"),
+    printcolumn(name = "Reason", type_ = "string", json_path = ".status.conditions[?(@.type==\"Ready\")].reason"),
+    printcolumn(name = "Rows", type_ = "integer", json_path = ".status.rows"),
+    printcolumn(name = "Version", type_ = "integer", json_path = ".status.version"),
+    printcolumn(name = "Lag", type_ = "integer", json_path = ".status.lagSeconds"),
+    printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp"),
+    printcolumn(name = "Files", type_ = "integer", json_path = ".status.files", priority = "1"),
+    printcolumn(name = "URL", type_ = "string", json_path = ".status.url", priority = "1")
 )]
 #[serde(rename_all = "camelCase")]
+#[schemars(transform = schema::add_rules)]
 #[non_exhaustive]
 pub struct EventHubTableSpec {
     /// The files to load.
     pub archive: TableArchive,
-    /// Where the table is. Immutable.
+    /// Where the table is. Immutable, but for connectionStringSecretRef.
     pub table: TableLocation,
     /// What the events' bodies hold.
     #[serde(default)]
@@ -109,12 +121,12 @@ pub struct CaptureRef {
 pub struct TableLocation {
     /// The container. It must exist.
     pub blob_container: String,
-    /// The table's folder, which must hold nothing else.
+    /// The table's folder, which must hold nothing else: letters, digits and any of ._=-, with / between folders.
     pub path: String,
     /// The name, URL or resource ID of the storage account, reached with workload identity unless connectionStringSecretRef is set here.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub storage_account: Option<String>,
-    /// A Secret that holds a connection string for the table alone.
+    /// A Secret that holds a connection string for the table alone. It may change, but must lead to the same account.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub connection_string_secret_ref: Option<SecretKeyRef>,
 }
@@ -151,7 +163,7 @@ pub enum BodyFormat {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct TableColumn {
-    /// Its name, which cannot begin with eh_ or hold a space or any of ,;{}()=.
+    /// Its name, which cannot begin with eh_, hold a space or any of ,;{}()=, or differ from another only in letter case.
     pub name: String,
     /// string, long, double, boolean, timestamp, date, decimal(p,s), binary or json.
     #[serde(rename = "type")]
@@ -177,7 +189,7 @@ pub enum NewFields {
 pub struct TableWorkers {
     /// How many workers divide the partitions. The first also does the upkeep.
     pub replicas: i32,
-    /// The CPU and memory of each worker.
+    /// The CPU and memory of each worker. The memory limit must be at least 256Mi.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resources: Option<Resources>,
     /// Labels that a node must have to run a worker.

@@ -4,7 +4,7 @@ mod reference;
 
 use std::path::Path;
 
-use eventhub_capture::api::EventHubCapture;
+use eventhub_capture::api::{EventHubCapture, EventHubTable};
 use kube::CustomResourceExt;
 use serde_json::{Value, json};
 
@@ -24,8 +24,8 @@ fn assert_current(path: &str, content: &str) {
 }
 
 /// Without the empty lists, which the API server drops and GitOps tools then show as a difference.
-fn crd() -> Value {
-    let mut crd = json!(EventHubCapture::crd());
+fn crd<K: CustomResourceExt>() -> Value {
+    let mut crd = json!(K::crd());
     crd["spec"]["names"]
         .as_object_mut()
         .unwrap()
@@ -33,26 +33,34 @@ fn crd() -> Value {
     crd
 }
 
-fn schema() -> Value {
-    crd()["spec"]["versions"][0]["schema"]["openAPIV3Schema"].take()
+fn schema<K: CustomResourceExt>() -> Value {
+    crd::<K>()["spec"]["versions"][0]["schema"]["openAPIV3Schema"].take()
 }
 
 #[test]
-fn the_crd_is_current() {
-    let yaml = format!("{CRD_HEADER}{}", serde_saphyr::to_string(&crd()).unwrap());
-    assert_eq!(serde_saphyr::from_str::<Value>(&yaml).unwrap(), crd());
-    assert_current("crds/eventhubcaptures.yaml", &yaml);
-    assert_current("charts/eventhub-capture/files/crd.yaml", &yaml);
+fn the_crds_are_current() {
+    for crd in [crd::<EventHubCapture>(), crd::<EventHubTable>()] {
+        let yaml = format!("{CRD_HEADER}{}", serde_saphyr::to_string(&crd).unwrap());
+        assert_eq!(serde_saphyr::from_str::<Value>(&yaml).unwrap(), crd);
+        let plural = crd["spec"]["names"]["plural"].as_str().unwrap();
+        for folder in ["crds", "charts/eventhub-capture/files/crds"] {
+            assert_current(&format!("{folder}/{plural}.yaml"), &yaml);
+        }
+    }
 }
 
 #[test]
-fn the_reference_is_current() {
-    assert_current("docs/resource.md", &reference::page(&schema()));
+fn the_references_are_current() {
+    let capture = reference::page(reference::CAPTURE, &schema::<EventHubCapture>());
+    assert_current("docs/resource.md", &capture);
+    let table = reference::page(reference::TABLE, &schema::<EventHubTable>());
+    assert_current("docs/table-resource.md", &table);
 }
 
 #[test]
 fn every_field_is_described_and_none_is_unsigned_or_a_float() {
-    for (path, field, _) in reference::fields("", &schema()) {
+    let schemas = [schema::<EventHubCapture>(), schema::<EventHubTable>()];
+    for (path, field, _) in schemas.iter().flat_map(|it| reference::fields("", it)) {
         assert!(
             field["description"].is_string(),
             "{path} has no description"

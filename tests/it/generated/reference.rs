@@ -1,9 +1,10 @@
-//! Renders the CRD's schema as `docs/resource.md`.
+//! Renders a CRD's schema as a page of the manual.
 
 use serde_json::Value;
 
-const INTRODUCTION: &str = "\
-<!-- Generated from src/api by `make generate`. Do not edit. -->
+const HEADER: &str = "<!-- Generated from src/api by `make generate`. Do not edit. -->";
+
+pub const CAPTURE: &str = "\
 # The EventHubCapture resource
 
 `apiVersion: eventhubcapture.dev/v1alpha1`, `kind: EventHubCapture`, short name `ehc`. It is
@@ -14,12 +15,24 @@ A field marked required is needed only if its parent is given. Deleting the reso
 pods and no data; creating it again resumes from the checkpoint.
 ";
 
+pub const TABLE: &str = "\
+# The EventHubTable resource
+
+`apiVersion: eventhubcapture.dev/v1alpha1`, `kind: EventHubTable`, short name `eht`. It is
+namespaced, and its name has at most 63 characters. `kubectl explain eht.spec` shows the same text
+as this page, and [examples/](../examples) has whole manifests.
+
+A field marked required is needed only if its parent is given. `archive` takes either `captureRef`,
+or `namespace`, `blobContainer`, `eventHubs` and an account or Secret. Deleting the resource removes
+its pods and no data; creating it again resumes from the table's log.
+";
+
 /// Kubernetes' own types, whose fields are documented there.
 const OPAQUE: [&str; 3] = ["affinity", "tolerations", "conditions"];
 
-pub fn page(schema: &Value) -> String {
+pub fn page(introduction: &str, schema: &Value) -> String {
     let mut page = format!(
-        "{INTRODUCTION}\n## spec\n\n| Field | Type | Default | Meaning |\n|---|---|---|---|\n"
+        "{HEADER}\n{introduction}\n## spec\n\n| Field | Type | Default | Meaning |\n|---|---|---|---|\n"
     );
     for (path, field, required) in fields("", &schema["properties"]["spec"]) {
         let default = match &field["default"] {
