@@ -23,7 +23,7 @@ pub(crate) trait Kind:
 
     fn validate(spec: &Self::Spec) -> Result<(), String>;
 
-    /// Whether two resources of one namespace would do some of the same work, which only the older may.
+    /// Whether two resources of one namespace may do some of the same work, which is left to the older.
     fn are_duplicates(a: &Self::Spec, b: &Self::Spec) -> bool;
 
     /// Whether `new` should be written at once.

@@ -6,6 +6,8 @@ pub(super) const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
 
 /// Label: the `EventHubCapture` that a child belongs to.
 pub(super) const CAPTURE: &str = "eventhubcapture.dev/name";
+/// Label: the `EventHubTable` that a child belongs to.
+pub(super) const TABLE: &str = "eventhubcapture.dev/table";
 /// Label: a worker's index.
 pub(super) const SHARD: &str = "eventhubcapture.dev/shard";
 /// Label: how many workers it believes there are.

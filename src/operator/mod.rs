@@ -1,12 +1,16 @@
-//! The controller: turns each `EventHubCapture` into worker pods, and their reports into status.
+//! The controller: turns each resource into worker pods, and their reports into status.
 //!
-//! [`supervisor`] does what is the same for any [`kind`] of resource, and [`capture`] the rest.
+//! [`supervisor`], [`workload`] and [`status`] do what is the same for any [`kind`] of resource, and
+//! [`capture`] and [`table`] the rest.
 
+mod account;
 mod capture;
 mod children;
 mod context;
+mod gauges;
 mod http;
 mod kind;
+mod kinds;
 mod labels;
 mod leader;
 mod metrics;
@@ -14,9 +18,12 @@ mod observe;
 mod pacer;
 mod problems;
 mod settings;
+mod status;
 mod supervisor;
+mod table;
 #[cfg(test)]
 mod tests;
+mod workload;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -26,8 +33,8 @@ use futures::future::join_all;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
-use capture::{CaptureReconciler, StatusGauges};
 use context::Context;
+use kinds::Gauges;
 pub(crate) use leader::Candidate;
 use metrics::Metrics;
 pub(crate) use settings::WorkerSettings;
@@ -54,8 +61,10 @@ pub(crate) async fn run(options: Options, shutdown: CancellationToken) -> anyhow
     let listener = TcpListener::bind(listen).await.with_context(|| {
         format!("cannot listen on {listen}: choose another address with --listen")
     })?;
-    let gauges = StatusGauges::default();
-    let metrics = Metrics::new().with(gauges.clone());
+    let gauges = Gauges::default();
+    let metrics = Metrics::new()
+        .with(gauges.captures.clone())
+        .with(gauges.tables.clone());
     let lease_client = leader::client(config.clone())?;
     let context = Arc::new(Context::new(
         config.try_into()?,
@@ -71,10 +80,8 @@ pub(crate) async fn run(options: Options, shutdown: CancellationToken) -> anyhow
         scopes.push(None);
     }
     let control = async || {
-        let captures = scopes.iter().map(|&scope| {
-            supervisor::run(&context, scope, |it| CaptureReconciler::new(it, &gauges))
-        });
-        join_all(captures).await;
+        let serve = |&scope| kinds::serve(&context, scope, &gauges);
+        join_all(scopes.iter().map(serve)).await;
     };
     tokio::select! {
         served = http::serve(listener, context.clone()) => served.context("the probe and metrics server stopped"),

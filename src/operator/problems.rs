@@ -102,9 +102,9 @@ pub(super) fn of_pod(pod: &WorkerPod, now: Timestamp) -> Option<Problem> {
     })
 }
 
-pub(super) fn unreachable(pod: &WorkerPod) -> Problem {
+pub(super) fn unreachable(pod: &WorkerPod, consequence: &str) -> Problem {
     let message = format!(
-        "The operator gets no report from pod {}, so Ready follows the pods' readiness and workers are not scaled down. \
+        "The operator gets no report from pod {}, so Ready follows the pods' readiness and {consequence}. \
          Check the pod's node, and that NetworkPolicies and any service mesh let the operator reach port {PORT}.",
         pod.name,
     );

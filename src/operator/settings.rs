@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use crate::api::Workers;
+use crate::api::{Resources, Workers};
 
 /// The JSON file behind `operator --worker-settings`. The chart writes it.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -23,4 +23,6 @@ pub(crate) struct WorkerSettings {
     /// Pod settings for resources that do not give their own. The scaling fields are not used.
     #[serde(default)]
     pub defaults: Workers,
+    /// For the workers of tables, which need more memory, in place of the resources in `defaults`.
+    pub table_resources: Option<Resources>,
 }

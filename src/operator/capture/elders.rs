@@ -1,19 +1,13 @@
 //! Which hubs a resource must leave to older ones that have the same checkpoints.
 
-use url::Url;
-
-use crate::api::{EventHubCapture, EventHubCaptureSpec, SecretKeyRef};
+use crate::api::{EventHubCapture, EventHubCaptureSpec};
+use crate::operator::account::Account;
 use crate::operator::observe::Snapshot;
 use crate::protocol::Elder;
 
 /// Whether they are known to use one checkpoint for some hub. Secrets are never read, so two that
 /// name one account go unnoticed here, and the workers' claims decide.
 pub(super) fn share_a_checkpoint(a: &EventHubCaptureSpec, b: &EventHubCaptureSpec) -> bool {
-    let same_account = || {
-        let ((secret_a, account_a), (secret_b, account_b)) = (account(a), account(b));
-        (secret_a.is_some() && secret_a == secret_b)
-            || (account_a.is_some() && account_a == account_b)
-    };
     a.source
         .namespace_label()
         .eq_ignore_ascii_case(b.source.namespace_label())
@@ -21,7 +15,7 @@ pub(super) fn share_a_checkpoint(a: &EventHubCaptureSpec, b: &EventHubCaptureSpe
         && a.checkpoint.name == b.checkpoint.name
         && a.destination.blob_container == b.destination.blob_container
         && a.source.selection().may_overlap(&b.source.selection())
-        && same_account()
+        && Account::of_checkpoints(a).is_same(&Account::of_checkpoints(b))
 }
 
 /// Oldest first, and cut down to what concerns this resource, as a change replaces its workers.
@@ -54,32 +48,6 @@ pub(super) fn leave_nothing(spec: &EventHubCaptureSpec, elders: &[Elder]) -> boo
     !selection.has_patterns()
         && !named.is_empty()
         && named.iter().all(|hub| holder(elders, hub).is_some())
-}
-
-/// The two things that can say where the checkpoints are.
-fn account(spec: &EventHubCaptureSpec) -> (Option<&SecretKeyRef>, Option<String>) {
-    let (own, archive) = (&spec.checkpoint, &spec.destination);
-    let (secret, account) = match (&own.connection_string_secret_ref, &own.storage_account) {
-        (None, None) => (
-            &archive.connection_string_secret_ref,
-            &archive.storage_account,
-        ),
-        given => given,
-    };
-    (secret.as_ref(), account.as_deref().map(account_name))
-}
-
-/// One text for an account's name, its resource ID and its URLs in Azure.
-fn account_name(given: &str) -> String {
-    let given = given.trim_end_matches('/').to_ascii_lowercase();
-    let name = match Url::parse(&given) {
-        Ok(url) => url.host_str().and_then(|host| {
-            let (name, _) = host.split_once(".blob.").or(host.split_once(".dfs."))?;
-            Some(name.to_owned())
-        }),
-        Err(_) => given.rsplit('/').next().map(String::from),
-    };
-    name.unwrap_or(given)
 }
 
 #[cfg(test)]

@@ -12,5 +12,5 @@ mod status;
 #[cfg(test)]
 mod tests;
 
-pub(super) use gauges::StatusGauges;
 pub(super) use reconciler::CaptureReconciler;
+pub(super) use status::HUBS_HELD;

@@ -4,11 +4,12 @@ use jiff::Timestamp;
 
 use super::build::build;
 use super::elders;
-use super::gauges::{ResourceSeries, StatusGauges};
-use super::status::{self, Facts, Health, StatusHistory};
+use super::status::{self, Facts, StatusHistory};
 use crate::api::{EventHubCapture, EventHubCaptureStatus, WorkersStatus};
 use crate::operator::children::Children;
+use crate::operator::gauges::{ResourceSeries, StatusGauges};
 use crate::operator::observe::{ObservedResource, Reports, Snapshot};
+use crate::operator::status::Health;
 use crate::operator::supervisor::{Applier, Reconciler, ResourceContext};
 use crate::protocol::Report;
 use crate::throughput::scale_workers;
@@ -16,7 +17,7 @@ use crate::throughput::scale_workers;
 pub(crate) struct CaptureReconciler {
     history: StatusHistory,
     applier: Applier,
-    series: ResourceSeries,
+    series: ResourceSeries<EventHubCaptureStatus>,
 }
 
 impl Reconciler<EventHubCapture> for CaptureReconciler {
@@ -34,7 +35,10 @@ impl Reconciler<EventHubCapture> for CaptureReconciler {
 }
 
 impl CaptureReconciler {
-    pub(crate) fn new(capture: &ObservedResource<EventHubCapture>, gauges: &StatusGauges) -> Self {
+    pub(crate) fn new(
+        capture: &ObservedResource<EventHubCapture>,
+        gauges: &StatusGauges<EventHubCaptureStatus>,
+    ) -> Self {
         Self {
             history: StatusHistory::new(&capture.status, Timestamp::now()),
             applier: Applier::default(),

@@ -6,6 +6,7 @@
 use super::readiness::does_its_part;
 use crate::api::EventHubCapture;
 use crate::operator::observe::{PodFault, Reports, Snapshot, WorkerPod};
+use crate::operator::workload::Predecessor;
 use crate::protocol::{OWNED_BY_ANOTHER, Report};
 
 /// How Kubernetes words the refusals that fewer pods would mend. It gives no code for them.
@@ -21,16 +22,6 @@ pub(super) struct Rollout<'a> {
     pub snapshot: &'a Snapshot<EventHubCapture>,
     pub reports: &'a Reports<Report>,
     pub target: u32,
-}
-
-/// What becomes of a shard's outdated pod.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Predecessor {
-    /// This keeps a working pod through a bad upgrade.
-    GoesWhenReplaced,
-    /// Some of its partitions pass to another shard, which has yet to take them.
-    Stays,
-    GoesNow,
 }
 
 impl Rollout<'_> {
@@ -203,6 +194,7 @@ mod tests {
             let silent = PollResult {
                 report: None,
                 failures: 3,
+                asked: None,
             };
             cluster.reports.insert(name, silent);
             assert_ne!(predecessor(&cluster, 0, 1), Predecessor::GoesNow);

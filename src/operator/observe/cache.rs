@@ -1,7 +1,7 @@
 //! The watched objects, indexed by the resource that they belong to.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use k8s_openapi::api::apps::v1::Deployment;
 use k8s_openapi::api::core::v1::{ConfigMap, Pod};
@@ -127,6 +127,26 @@ impl<K: Kind> Cache<K> {
             .get(K::OWNER_LABEL)
             .cloned()
             .unwrap_or_default()
+    }
+}
+
+/// Written by a kind's supervisor, and read by its tasks and by the kinds that refer to it.
+#[derive(Clone)]
+pub(crate) struct SharedCache<K: Kind>(Arc<RwLock<Cache<K>>>);
+
+impl<K: Kind> Default for SharedCache<K> {
+    fn default() -> Self {
+        Self(Arc::default())
+    }
+}
+
+impl<K: Kind> SharedCache<K> {
+    pub(crate) fn read(&self) -> RwLockReadGuard<'_, Cache<K>> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn write(&self) -> RwLockWriteGuard<'_, Cache<K>> {
+        self.0.write().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -9,7 +9,7 @@ mod report_client;
 mod reports;
 mod resource;
 
-pub(super) use cache::{Affected, Cache, Change, Snapshot};
+pub(super) use cache::{Affected, Cache, Change, SharedCache, Snapshot};
 pub(super) use child::{Child, ChildVersion};
 pub(super) use key::Key;
 pub(super) use pod::{PodFault, WorkerPod};

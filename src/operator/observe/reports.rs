@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Instant;
 
 /// A single failed request means little.
 const FAILURES_TO_UNREACHABLE: u32 = 3;
@@ -13,6 +14,8 @@ pub(crate) type Reports<R> = HashMap<String, PollResult<R>>;
 pub(crate) struct PollResult<R> {
     /// The latest, until the worker counts as unreachable.
     pub report: Option<Arc<R>>,
+    /// When that report was asked for, which is before it was made.
+    pub asked: Option<Instant>,
     /// Since that report.
     pub failures: u32,
 }
@@ -27,6 +30,7 @@ impl<R> PollResult<R> {
         let report = previous.and_then(|it| it.report.clone());
         Self {
             report: report.filter(|_| failures < FAILURES_TO_UNREACHABLE),
+            asked: previous.and_then(|it| it.asked),
             failures,
         }
     }
@@ -40,6 +44,7 @@ mod tests {
     fn the_last_report_stands_until_the_third_failure() {
         let answered = PollResult {
             report: Some(Arc::new("report")),
+            asked: None,
             failures: 0,
         };
         let fail = |previous| PollResult::after_failure(Some(&previous));

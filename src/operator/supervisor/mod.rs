@@ -5,6 +5,7 @@
 //! [`publish`] writes it.
 
 mod apply;
+mod optional;
 mod poll;
 mod publish;
 mod reconcile;
@@ -12,7 +13,7 @@ mod resource_context;
 mod watches;
 
 use std::collections::HashMap;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
 use futures::StreamExt;
 use tokio::sync::watch;
@@ -20,12 +21,13 @@ use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 
 pub(super) use apply::Applier;
+pub(super) use optional::while_installed;
 pub(super) use reconcile::Reconciler;
 pub(super) use resource_context::ResourceContext;
 
 use super::context::Context;
 use super::kind::Kind;
-use super::observe::{Affected, Cache, Key, ObservedResource, Reports};
+use super::observe::{Affected, Key, ObservedResource, Reports, SharedCache};
 
 /// Dropping it stops the task.
 struct Task<K: Kind> {
@@ -37,14 +39,14 @@ struct Task<K: Kind> {
 pub(super) async fn run<K: Kind, R: Reconciler<K>>(
     context: &Arc<Context>,
     namespace: Option<&str>,
+    shared: SharedCache<K>,
     new_reconciler: impl Fn(&ObservedResource<K>) -> R,
 ) {
     let mut changes = watches::changes(context, namespace);
-    let shared = Arc::new(RwLock::new(Cache::<K>::default()));
     let mut tasks: HashMap<Key, Task<K>> = HashMap::new();
 
     while let Some(change) = changes.next().await {
-        let mut cache = shared.write().unwrap_or_else(PoisonError::into_inner);
+        let mut cache = shared.write();
         let keys = match cache.update(change) {
             _ if !cache.is_complete() => continue,
             Affected::These(keys) => keys,

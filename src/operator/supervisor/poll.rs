@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures::future::join_all;
 use tokio::sync::watch;
@@ -30,11 +30,13 @@ pub(super) async fn run<K: Kind>(
             .filter(|pod| pod.started)
             .filter_map(|pod| Some((pod.address?, pod.name)));
         let results = join_all(running.map(async |(address, name)| {
+            let asked = Some(Instant::now());
             let fetched = context.report_client.fetch(address).await;
             context.metrics.count_poll(fetched.is_ok());
             let result = match fetched {
                 Ok(report) => PollResult {
                     report: Some(Arc::new(report)),
+                    asked,
                     failures: 0,
                 },
                 Err(error) => {

@@ -1,13 +1,13 @@
 //! What one resource's loops share.
 
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{Arc, RwLockReadGuard};
 
 use tokio::sync::Notify;
 
 use crate::operator::context::Context;
 use crate::operator::kind::Kind;
-use crate::operator::observe::{Cache, Key, ObservedResource};
+use crate::operator::observe::{Cache, Key, ObservedResource, SharedCache};
 
 /// It counts in [`Context::resource_count`] until it is dropped.
 pub(crate) struct ResourceContext<K: Kind> {
@@ -16,13 +16,13 @@ pub(crate) struct ResourceContext<K: Kind> {
     pub uid: String,
     /// Notified when the resource or a child changes.
     pub(super) changed: Notify,
-    cache: Arc<RwLock<Cache<K>>>,
+    cache: SharedCache<K>,
 }
 
 impl<K: Kind> ResourceContext<K> {
     pub(super) fn new(
         context: &Arc<Context>,
-        cache: &Arc<RwLock<Cache<K>>>,
+        cache: &SharedCache<K>,
         observed: &ObservedResource<K>,
     ) -> Self {
         context.resource_count.fetch_add(1, Ordering::Relaxed);
@@ -36,7 +36,7 @@ impl<K: Kind> ResourceContext<K> {
     }
 
     pub(super) fn cache(&self) -> RwLockReadGuard<'_, Cache<K>> {
-        self.cache.read().unwrap_or_else(PoisonError::into_inner)
+        self.cache.read()
     }
 }
 

@@ -24,6 +24,9 @@ pub(super) struct Records {
     pub objects: Vec<(&'static str, Value)>,
     /// Its listing is not answered while this names it.
     pub withheld: Option<&'static str>,
+    /// Requests for it get this status, as when its CRD or the right to it is missing.
+    pub refused: Option<(&'static str, StatusCode)>,
+    pub refusals: usize,
     pub watches: HashMap<String, UnboundedSender<String>>,
     /// Path and body.
     pub writes: Vec<(String, Value)>,
@@ -100,6 +103,15 @@ async fn respond(
     let (_, place) = uri.path().split_once("/namespaces/team/").unwrap();
     if let Some((plural, name)) = place.split_once('/') {
         return get(&lock(), plural, name);
+    }
+    let refused = lock().refused.filter(|(plural, _)| *plural == place);
+    if let Some((_, code)) = refused {
+        lock().refusals += 1;
+        return (
+            code,
+            Json(json!({"status": "Failure", "code": code.as_u16()})),
+        )
+            .into_response();
     }
     if query.contains_key("watch") {
         let (sender, lines) = unbounded();

@@ -1,4 +1,6 @@
 mod api_server;
 pub(super) mod echo;
+mod kinds;
+pub(super) mod lua;
 mod supervisor;
 pub(super) mod values;

@@ -24,7 +24,7 @@ async fn supervise(records: Records, test: impl AsyncFnOnce(&ApiServer, &Context
     );
     let context = Arc::new(context.unwrap());
     tokio::select! {
-        () = supervisor::run(&context, Some("team"), |_| EchoReconciler::default()) => panic!("the supervisor ended"),
+        () = supervisor::run(&context, Some("team"), Default::default(), |_| EchoReconciler::default()) => panic!("the supervisor ended"),
         () = test(&server, &context) => {}
     }
 }

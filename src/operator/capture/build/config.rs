@@ -2,16 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::json;
-
 use crate::api::{EventHubCapture, EventHubCaptureSpec, Workers, default_retention};
 use crate::operator::capture::elders;
 use crate::operator::observe::Snapshot;
 use crate::operator::settings::WorkerSettings;
+use crate::operator::workload;
 use crate::protocol::WorkerConfig;
-
-pub(super) const CONFIG_FILE: &str = "config.json";
-pub(super) const CA_FILE: &str = "extra-ca.crt";
 
 pub(super) fn files(
     settings: &WorkerSettings,
@@ -25,11 +21,7 @@ pub(super) fn files(
         spec: for_workers(spec.clone()),
         elders: elders::of(snapshot),
     };
-    let mut files = BTreeMap::from([(CONFIG_FILE.into(), format!("{:#}\n", json!(config)))]);
-    if !settings.extra_ca_bundle.is_empty() {
-        files.insert(CA_FILE.into(), settings.extra_ca_bundle.clone());
-    }
-    files
+    workload::files(settings, &config)
 }
 
 /// Blanks what only the operator reads, so that editing it restarts no worker.

@@ -1,4 +1,4 @@
-//! Whether a resource is ready and, if not, why.
+//! Whether a capture is ready and, if not, why.
 
 use std::collections::BTreeSet;
 
@@ -7,95 +7,17 @@ use super::{problems, start};
 use crate::operator::capture::elders;
 use crate::operator::capture::readiness::does_its_part;
 use crate::operator::observe::WorkerPod;
+use crate::operator::status::{HANDING_OVER, Health, Phase, STARTING, SUSPENDED, SUSPENDING};
 use crate::protocol::Problem;
 
 pub(super) const CAPTURING: &str = "Capturing";
-pub(super) const HANDING_OVER: &str = "HandingOver";
-pub(super) const STARTING: &str = "Starting";
-pub(super) const SUSPENDING: &str = "Suspending";
-pub(super) const SUSPENDED: &str = "Suspended";
 
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Health {
-    pub(super) phase: Phase,
-    pub(super) reason: String,
-    pub(super) message: String,
-    /// All that is wrong, beginning with what `reason` names.
-    pub(super) problems: Vec<Problem>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Phase {
-    /// Ready, with nothing left to do.
-    Settled,
-    /// Ready, since every partition is being read, but the workers are not yet as specified.
-    Changing,
-    /// Not ready, for a cause that usually passes within seconds.
-    Interrupted,
-    /// Not ready, for a cause that may pass by itself.
-    Waiting,
-    /// Not ready until a person acts.
-    Stalled,
-}
-
-impl Health {
-    fn new(phase: Phase, reason: &str, message: impl Into<String>) -> Self {
-        Self {
-            phase,
-            reason: reason.into(),
-            message: message.into(),
-            problems: Vec::new(),
-        }
-    }
-
-    fn troubled(phase: Phase, problem: &Problem) -> Self {
-        Self {
-            problems: vec![problem.clone()],
-            ..Self::new(phase, &problem.reason, &problem.message)
-        }
-    }
-
-    /// For a cause that only a person can remove.
-    fn stalled(reason: &str, message: String) -> Self {
-        let problem = Problem {
-            reason: reason.into(),
-            message,
-            stalled: true,
-        };
-        Self::troubled(Phase::Stalled, &problem)
-    }
-
-    fn not_ready(problem: &Problem) -> Self {
-        let phase = if problem.stalled {
-            Phase::Stalled
-        } else {
-            Phase::Waiting
-        };
-        Self::troubled(phase, problem)
-    }
-
-    pub(crate) fn invalid_spec(error: &str) -> Self {
-        let message = format!(
-            "{error}. Correct the resource; until then any workers keep to the last valid spec."
-        );
-        Self::stalled("InvalidSpec", message)
-    }
-
-    pub(super) fn handing_over() -> Self {
-        Self::new(
-            Phase::Changing,
-            HANDING_OVER,
-            "Partitions are passing to new workers, or reconnecting.",
-        )
-    }
-
-    pub(super) fn is_ready(&self) -> bool {
-        matches!(self.phase, Phase::Settled | Phase::Changing)
-    }
-
-    pub(super) fn is_capturing(&self) -> bool {
-        self.is_ready() && self.reason != SUSPENDED
-    }
+pub(super) fn handing_over() -> Health {
+    Health::new(
+        Phase::Changing,
+        HANDING_OVER,
+        "Partitions are passing to new workers, or reconnecting.",
+    )
 }
 
 pub(super) fn assess(facts: &Facts) -> Health {
@@ -110,22 +32,15 @@ pub(super) fn assess(facts: &Facts) -> Health {
             .map_or_else(|| suspension(facts), Health::not_ready);
     }
     let reported = problems::of_workers(facts, is_settled(facts));
-    let (of_pods, unreachable) = (problems::of_pods(facts), problems::of_polling(facts));
-    let mut health = judge(
+    let (of_pods, unreachable) = (facts.fleet().pod_problems(), problems::of_polling(facts));
+    let health = judge(
         facts,
         reported.first(),
         of_pods.first(),
         unreachable.as_ref(),
     );
-    if !health.problems.is_empty() {
-        let all = reported.into_iter().chain(of_pods);
-        for problem in all.chain(facts.failure.cloned()).chain(unreachable) {
-            if !health.problems.contains(&problem) {
-                health.problems.push(problem);
-            }
-        }
-    }
-    health
+    let all = reported.into_iter().chain(of_pods);
+    health.with_problems(all.chain(facts.failure.cloned()).chain(unreachable))
 }
 
 /// From the gravest problem of each origin.
@@ -163,7 +78,7 @@ fn judge(
     }
     match (covered, reported.or(unreachable)) {
         (true, Some(problem)) if !is_done => Health::troubled(Phase::Changing, problem),
-        (true, None) if !is_done => Health::handing_over(),
+        (true, None) if !is_done => handing_over(),
         (true, _) => unreachable.map_or_else(
             || capturing(facts),
             |problem| Health::troubled(Phase::Settled, problem),
@@ -192,10 +107,7 @@ fn capturing(facts: &Facts) -> Health {
 }
 
 fn suspension(facts: &Facts) -> Health {
-    // A pod on a dead node stays in the API long after it should have been killed.
-    let may_write =
-        |pod: &WorkerPod| !pod.finished && pod.deadline.is_none_or(|deadline| facts.now < deadline);
-    if facts.snapshot.deployments.is_empty() && !facts.snapshot.pods.iter().any(may_write) {
+    if facts.fleet().is_gone() {
         Health::new(
             Phase::Settled,
             SUSPENDED,
@@ -214,13 +126,14 @@ fn suspension(facts: &Facts) -> Health {
 fn is_settled(facts: &Facts) -> bool {
     let shards = facts.children.shards.len() as u32;
     facts
+        .fleet()
         .live_pods()
-        .all(|pod| facts.is_current(pod) && pod.shards == Some(shards))
+        .all(|pod| facts.fleet().is_current(pod) && pod.shards == Some(shards))
 }
 
 /// Whether ready pods, of whatever spec, divide all partitions between them.
 fn has_ready_set_of_shards(facts: &Facts) -> bool {
-    let ready = facts.live_pods().filter(|pod| is_ready(facts, pod));
+    let ready = facts.fleet().live_pods().filter(|pod| is_ready(facts, pod));
     let ready: BTreeSet<_> = ready.filter_map(|pod| pod.shards.zip(pod.shard)).collect();
     ready
         .iter()
@@ -228,16 +141,13 @@ fn has_ready_set_of_shards(facts: &Facts) -> bool {
 }
 
 pub(super) fn ready_workers(facts: &Facts) -> i32 {
-    let ready = facts.current_pods().filter(|pod| is_ready(facts, pod));
+    let ready = facts
+        .fleet()
+        .current_pods()
+        .filter(|pod| is_ready(facts, pod));
     ready.map(|pod| pod.shard).collect::<BTreeSet<_>>().len() as i32
 }
 
-/// By a worker's own report or, if it cannot be reached, by its pod's readiness.
 fn is_ready(facts: &Facts, pod: &WorkerPod) -> bool {
-    facts
-        .poll_result(pod)
-        .is_some_and(|result| match &result.report {
-            Some(report) => does_its_part(report),
-            None => result.is_unreachable() && pod.ready,
-        })
+    facts.fleet().is_ready(pod, does_its_part)
 }

@@ -1,12 +1,10 @@
 //! What status depends on besides the present moment. A new leader starts it afresh, which at
 //! worst lengthens a wait.
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use serde_json::json;
 
 use super::change::changed_fields;
-use super::conditions::{READY, find};
-use super::health::{Health, Phase, SUSPENDED};
 use super::progress::Progress;
 use super::roster::Roster;
 use crate::api::{
@@ -14,16 +12,15 @@ use crate::api::{
     ThroughputStatus,
 };
 use crate::operator::observe::ObservedResource;
+use crate::operator::status::ReadyGrace;
 use crate::throughput::{CatchUp, HubLoad, SmoothedUnits, UNMEASURED_LIMIT};
 
-/// How long Ready outlasts capturing, when nothing is known to be broken.
-const HANDOVER: SignedDuration = SignedDuration::from_secs(45);
 /// Below this lag a worker is live, and its backlog is only what is in flight.
 const BEHIND_SECONDS: i64 = 5;
 
 pub(crate) struct StatusHistory {
     pub roster: Roster,
-    capturing_at: Option<Timestamp>,
+    pub(super) grace: ReadyGrace,
     measured_at: Timestamp,
     smoothed: SmoothedUnits,
     catch_up: CatchUp,
@@ -32,10 +29,8 @@ pub(crate) struct StatusHistory {
 
 impl StatusHistory {
     pub(crate) fn new(status: &EventHubCaptureStatus, now: Timestamp) -> Self {
-        let capturing = find(&status.conditions, READY)
-            .is_some_and(|it| it.status == "True" && it.reason != SUSPENDED);
         Self {
-            capturing_at: capturing.then_some(now),
+            grace: ReadyGrace::new(&status.conditions, now),
             measured_at: now,
             smoothed: SmoothedUnits::new(
                 status.throughput.as_ref().and_then(|it| it.required_units),
@@ -95,22 +90,6 @@ impl StatusHistory {
             required_units: self.smoothed.units(),
             ..throughput
         }
-    }
-
-    /// Keeps Ready through a short interruption of a kind that passes by itself.
-    pub(super) fn keep_ready_through_handover(&mut self, health: Health, now: Timestamp) -> Health {
-        if health.is_capturing() {
-            self.capturing_at = Some(now);
-        } else if health.phase == Phase::Interrupted
-            && self
-                .capturing_at
-                .is_some_and(|at| now.duration_since(at) < HANDOVER)
-        {
-            return Health::handing_over();
-        } else {
-            self.capturing_at = None;
-        }
-        health
     }
 
     pub(super) fn with_estimate(

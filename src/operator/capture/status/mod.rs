@@ -22,16 +22,16 @@ mod transitions;
 
 use jiff::Timestamp;
 
+pub(crate) use conditions::HUBS_HELD;
 pub(super) use facts::Facts;
 pub(super) use gather::gather;
-pub(super) use health::Health;
 pub(super) use history::StatusHistory;
 pub(super) use start::start;
 pub(super) use transitions::{events, is_urgent};
 
 use crate::api::{EventHubCapture, EventHubCaptureStatus, ThroughputStatus, WorkersStatus};
 use crate::operator::observe::ObservedResource;
-use conditions::Conditions;
+use crate::operator::status::{Conditions, Health, listed_problems};
 use progress::Progress;
 
 pub(super) fn next(
@@ -47,7 +47,9 @@ pub(super) fn next(
         ..
     } = *facts;
     let capture = &facts.snapshot.resource;
-    let health = history.keep_ready_through_handover(health::assess(facts), now);
+    let health = history
+        .grace
+        .apply(health::assess(facts), health::handing_over, now);
     let still_measuring = workers.desired > 0 && history.measured_lately(now);
     let known_losses = losses::known(progress);
     let open_losses = losses::unacknowledged(&known_losses, spec.acknowledge_data_loss_time);
@@ -69,13 +71,13 @@ pub(super) fn next(
         ..reported
     };
     let mut conditions = Conditions::new(&previous.conditions, capture.generation, now);
-    conditions.set_health(&health);
-    conditions.set_data_loss(&known_losses, open_losses);
+    conditions.set_health(&health, health::CAPTURING);
+    conditions::set_data_loss(&mut conditions, &known_losses, open_losses);
     retention::set(facts, &status, &mut conditions);
     selection::set_conditions(facts, &mut conditions);
     match problems::of_clocks(facts) {
         None if !progress.is_reported() => conditions.remove(conditions::CLOCK_SKEWED),
-        problem => conditions.set_clock(problem.as_ref()),
+        problem => conditions::set_clock(&mut conditions, problem.as_ref()),
     }
     namespace::add(
         facts,
@@ -88,7 +90,7 @@ pub(super) fn next(
         conditions.remove(conditions::NOTIFICATION_FAILING);
     } else if let Some((notification, problem)) = progress.notification() {
         status.notification = Some(notification);
-        conditions.set_notification(problem);
+        conditions::set_notification(&mut conditions, problem);
     }
     status.conditions = conditions.into_vec();
     status
@@ -106,9 +108,9 @@ pub(super) fn without_spec(
     let known_losses = losses::known(progress);
     let open_losses = losses::unacknowledged(&known_losses, losses::acknowledged_before(previous));
     let mut conditions = Conditions::new(&previous.conditions, capture.generation, now);
-    conditions.set_health(health);
+    conditions.set_health(health, health::CAPTURING);
     if !open_losses.is_empty() {
-        conditions.set_data_loss(&known_losses, open_losses);
+        conditions::set_data_loss(&mut conditions, &known_losses, open_losses);
     }
     EventHubCaptureStatus {
         conditions: conditions.into_vec(),
@@ -138,7 +140,7 @@ fn as_reported(
         .chain(progress.last_blob());
     EventHubCaptureStatus {
         observed_generation: capture.generation,
-        problems: conditions::listed_problems(health),
+        problems: listed_problems(health),
         last_change: history.last_change(capture, previous, now),
         window: progress.window(),
         complete_through_time: progress.complete_through_time(previous),

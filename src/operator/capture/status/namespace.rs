@@ -2,9 +2,9 @@
 
 use kube::runtime::events::{Event, EventType};
 
-use super::conditions::{Conditions, find};
 use super::facts::Facts;
 use crate::api::{DRY_RUN, EventHubCaptureStatus, Scale, ThroughputStatus};
+use crate::operator::status::{Conditions, find};
 use crate::protocol::NamespaceReport;
 
 const RESOURCE_MANAGER_READY: &str = "ResourceManagerReady";
@@ -64,6 +64,7 @@ fn latest_report<'a>(facts: &'a Facts) -> Option<&'a NamespaceReport> {
     let pods = facts.snapshot.pods.iter().filter(|pod| pod.is_live());
     let reports = pods.filter_map(|pod| {
         let result = facts
+            .fleet()
             .poll_result(pod)
             .filter(|result| result.failures == 0)?;
         Some((pod.created, result.report.as_ref()?.namespace.as_ref()?))

@@ -10,25 +10,6 @@ use super::roster::key;
 use crate::operator::problems;
 use crate::protocol::{OWNED_BY_ANOTHER, Problem, Report};
 
-/// One of each reason.
-pub(super) fn of_pods(facts: &Facts) -> Vec<Problem> {
-    let lacks_pod = |shard| !facts.current_pods().any(|pod| pod.shard == shard);
-    let deployments = facts.snapshot.deployments.iter();
-    let refused = deployments
-        .filter(|it| lacks_pod(it.shard))
-        .filter_map(problems::of_deployment);
-    let faulty = facts
-        .current_pods()
-        .filter_map(|pod| problems::of_pod(pod, facts.now));
-    let mut found = Vec::new();
-    for problem in refused.chain(faulty) {
-        if !has_reason(&found, &problem) {
-            found.push(problem);
-        }
-    }
-    found
-}
-
 /// What the up-to-date workers say themselves; those that need a person come first.
 pub(super) fn of_workers(facts: &Facts, settled: bool) -> Vec<Problem> {
     let mut found = Vec::new();
@@ -57,7 +38,10 @@ pub(super) fn of_workers(facts: &Facts, settled: bool) -> Vec<Problem> {
 }
 
 fn current_reports<'a>(facts: &'a Facts) -> impl Iterator<Item = &'a Report> {
-    facts.current_pods().filter_map(|pod| facts.report(pod))
+    facts
+        .fleet()
+        .current_pods()
+        .filter_map(|pod| facts.fleet().report(pod))
 }
 
 /// One of each reason, which names all the hubs that have it.
@@ -135,18 +119,14 @@ pub(super) fn held(progress: &Progress) -> Option<String> {
 }
 
 pub(super) fn of_polling(facts: &Facts) -> Option<Problem> {
-    let pod = facts.current_pods().find(|pod| {
-        facts
-            .poll_result(pod)
-            .is_some_and(|result| result.is_unreachable())
-    })?;
-    Some(problems::unreachable(pod))
+    let pod = facts.fleet().unreachable_pod()?;
+    Some(problems::unreachable(pod, "workers are not scaled down"))
 }
 
 /// Of any pod that runs, since an outdated one closes windows too.
 pub(super) fn of_clocks(facts: &Facts) -> Option<Problem> {
-    facts.live_pods().find_map(|pod| {
-        let problem = facts.report(pod)?.clock_problem.clone()?;
+    facts.fleet().live_pods().find_map(|pod| {
+        let problem = facts.fleet().report(pod)?.clock_problem.clone()?;
         Some(Problem {
             message: format!("Pod {} reports that {}", pod.name, problem.message),
             ..problem

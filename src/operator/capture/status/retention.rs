@@ -2,10 +2,11 @@
 
 use jiff::Timestamp;
 
-use super::conditions::{Conditions, RETENTION_AT_RISK};
+use super::conditions::RETENTION_AT_RISK;
 use super::facts::Facts;
 use super::names;
 use crate::api::EventHubCaptureStatus;
+use crate::operator::status::Conditions;
 
 /// Events enqueued from `since` on may exist only in the hub.
 struct Exposure<'a> {

@@ -6,11 +6,12 @@ use std::collections::BTreeSet;
 use jiff::SignedDuration;
 use kube::runtime::events::{Event, EventType};
 
-use super::conditions::{CAPTURED_BY_AZURE, Conditions, HUBS_HELD, LISTING_FAILING, event, find};
+use super::conditions::{CAPTURED_BY_AZURE, HUBS_HELD, LISTING_FAILING};
 use super::facts::Facts;
 use super::hub::DUPLICATE_CAPTURE;
 use super::{names, problems};
 use crate::api::{DeletedHub, EventHubCaptureStatus};
+use crate::operator::status::{Conditions, event, find};
 
 const LISTED_DELETIONS: usize = 32;
 /// Each worker notices a deletion for itself, within a minute or so of the others.
@@ -42,7 +43,10 @@ pub(super) fn set_conditions(facts: &Facts, conditions: &mut Conditions) {
         (!doubled.is_empty()).then_some(("AzureCaptureActive", message)),
     );
 
-    let mut reports = facts.live_pods().filter_map(|pod| facts.report(pod));
+    let mut reports = facts
+        .fleet()
+        .live_pods()
+        .filter_map(|pod| facts.fleet().report(pod));
     let failing = reports.find_map(|it| it.listing_problem.as_ref());
     set(
         LISTING_FAILING,

@@ -1,14 +1,12 @@
 //! What changed between one status and the next: whether it is urgent, and its Events.
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use kube::runtime::events::{Event, EventType};
 
-use super::conditions::{
-    CLOCK_SKEWED, DATA_LOSS, NOTIFICATION_FAILING, READY, RETENTION_AT_RISK, event, find,
-};
-use super::health::{CAPTURING, STARTING, SUSPENDED, SUSPENDING};
+use super::conditions::{CLOCK_SKEWED, DATA_LOSS, NOTIFICATION_FAILING, RETENTION_AT_RISK};
+use super::health::CAPTURING;
 use super::{losses, namespace, selection, start};
 use crate::api::{EventHubCaptureStatus, Scale, SpecChange};
+use crate::operator::status::{changed, event, find, problem_events, ready_event};
 
 /// Whether `new` should be written at once. Figures and wording can wait.
 pub(crate) fn is_urgent(old: &EventHubCaptureStatus, new: &EventHubCaptureStatus) -> bool {
@@ -49,7 +47,8 @@ pub(crate) fn is_urgent(old: &EventHubCaptureStatus, new: &EventHubCaptureStatus
 
 pub(crate) fn events(old: &EventHubCaptureStatus, new: &EventHubCaptureStatus) -> Vec<Event> {
     let mut events = of_spec(old, new);
-    events.extend(of_health(old, new));
+    events.extend(ready_event(&old.conditions, &new.conditions, CAPTURING));
+    events.extend(problem_events(&old.problems, &new.problems));
     events.extend(of_capture(old, new));
     events.extend(selection::events(old, new));
     if let Some(Scale {
@@ -87,27 +86,6 @@ fn of_spec(old: &EventHubCaptureStatus, new: &EventHubCaptureStatus) -> Vec<Even
     events
 }
 
-fn of_health(old: &EventHubCaptureStatus, new: &EventHubCaptureStatus) -> Vec<Event> {
-    let mut events = Vec::new();
-    if let Some(ready) = changed(old, new, READY) {
-        let routine = [CAPTURING, STARTING, SUSPENDING, SUSPENDED].contains(&ready.reason.as_str());
-        let type_ = if routine {
-            EventType::Normal
-        } else {
-            EventType::Warning
-        };
-        events.push(event(type_, "Reconcile", &ready.reason, &ready.message));
-    }
-    // The first is Ready's.
-    for problem in new.problems.iter().skip(1) {
-        if old.problems.iter().all(|it| it.reason != problem.reason) {
-            let (reason, note) = (&problem.reason, &problem.message);
-            events.push(event(EventType::Warning, "Reconcile", reason, note));
-        }
-    }
-    events
-}
-
 fn of_capture(old: &EventHubCaptureStatus, new: &EventHubCaptureStatus) -> Vec<Event> {
     let mut events = Vec::new();
     let mut add =
@@ -124,7 +102,7 @@ fn of_capture(old: &EventHubCaptureStatus, new: &EventHubCaptureStatus) -> Vec<E
         NOTIFICATION_FAILING,
         CLOCK_SKEWED,
     ] {
-        match changed(old, new, kind) {
+        match changed(&old.conditions, &new.conditions, kind) {
             Some(now) if now.status == "True" && kind != DATA_LOSS => {
                 add(EventType::Warning, kind, &now.message);
             }
@@ -138,16 +116,6 @@ fn of_capture(old: &EventHubCaptureStatus, new: &EventHubCaptureStatus) -> Vec<E
         add(EventType::Normal, "EarlierEventsSkipped", &note);
     }
     events
-}
-
-/// The new condition, if its status or reason differs.
-fn changed<'a>(
-    old: &EventHubCaptureStatus,
-    new: &'a EventHubCaptureStatus,
-    kind: &str,
-) -> Option<&'a Condition> {
-    let was = find(&old.conditions, kind).map(|it| (&it.status, &it.reason));
-    find(&new.conditions, kind).filter(|now| was != Some((&now.status, &now.reason)))
 }
 
 fn skipped(status: &EventHubCaptureStatus) -> Option<String> {

@@ -209,6 +209,7 @@ impl FakeCluster {
             PollResult {
                 report: Some(Arc::new(report)),
                 failures: 0,
+                asked: None,
             },
         );
     }

@@ -2,10 +2,11 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use crate::operator::capture::StatusGauges;
 use crate::operator::capture::tests::fixtures::FakeCluster;
+use crate::operator::gauges::StatusGauges;
 use crate::operator::metrics::{Metrics, WriteKind};
 use crate::operator::observe::{Key, PollResult};
+use crate::operator::table::tests::metrics::every_table_gauge;
 use crate::operator::tests::values::at;
 use crate::protocol::Problem;
 use crate::protocol::tests::metric_usage::assert_served;
@@ -35,13 +36,14 @@ fn the_alerts_the_dashboard_and_the_manual_use_only_metrics_that_exist() {
     let unanswered = PollResult {
         report: None,
         failures: 3,
+        asked: None,
     };
     cluster.reports.insert("pod-0".into(), unanswered);
     let unreachable = gauges.register(&Key::default());
     unreachable.set(&cluster.status_at(100, 1));
     metrics.count_write(WriteKind::Status);
     metrics.count_poll(false);
-    let served = metrics.encode().unwrap();
+    let served = metrics.encode().unwrap() + &every_table_gauge();
     assert_served("eventhub_capture_operator_", &served, &[]);
     assert_served("eventhub_capture_resource_", &served, &[]);
 }

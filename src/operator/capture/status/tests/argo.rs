@@ -1,47 +1,18 @@
 //! Runs the example's Argo CD health check in Lua, on statuses that the operator works out.
 
-use std::process::Command;
-
 use serde_json::{Value, json};
 
-use crate::operator::capture::status::{Health, StatusHistory, gather, without_spec};
+use crate::api::EventHubCapture;
+use crate::operator::capture::status::{StatusHistory, gather, without_spec};
 use crate::operator::capture::tests::fixtures::FakeCluster;
+use crate::operator::status::Health;
+use crate::operator::tests::lua::assert_health_of;
 use crate::operator::tests::values::at;
 use crate::protocol::{LossReport, Problem};
 
-const KEY: &str = "resource.customizations.health.eventhubcapture.dev_EventHubCapture";
-
-fn lua(value: &Value) -> String {
-    let table = |fields: Vec<String>| format!("{{{}}}", fields.join(","));
-    match value {
-        Value::Null => "nil".into(),
-        Value::Array(items) => table(items.iter().map(lua).collect()),
-        Value::Object(fields) => {
-            let field = |(key, value)| format!("[{key:?}]={}", lua(value));
-            table(fields.iter().map(field).collect())
-        }
-        scalar => scalar.to_string(),
-    }
-}
-
 #[track_caller]
 fn assert_health(generation: i64, status: impl serde::Serialize, expected: &str) -> String {
-    let root = env!("CARGO_MANIFEST_DIR");
-    let patch = std::fs::read_to_string(format!("{root}/examples/gitops/argocd/health.yaml"));
-    let patch: Value = serde_saphyr::from_str(&patch.unwrap()).unwrap();
-    let object = json!({"metadata": {"generation": generation}, "status": status});
-    // Argo CD gives a script no string library.
-    let program = format!(
-        "obj = {}; getmetatable('').__index = nil; string = nil; math = nil
-         local health = (function() {}\nend)()
-         io.write(health.status, ' / ', health.message)",
-        lua(&object),
-        patch["data"][KEY].as_str().unwrap(),
-    );
-    let output = Command::new("lua").args(["-e", &program]).output().unwrap();
-    let answer = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    assert!(answer.starts_with(expected), "{answer}");
-    answer
+    assert_health_of::<EventHubCapture>(generation, status, expected)
 }
 
 #[test]

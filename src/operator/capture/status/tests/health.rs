@@ -2,11 +2,11 @@ use kube::runtime::events::EventType;
 use serde_json::json;
 
 use crate::api::EventHubCaptureStatus;
-use crate::operator::capture::status::conditions::find;
 use crate::operator::capture::status::{events, is_urgent};
 use crate::operator::capture::tests::fixtures::FakeCluster;
 use crate::operator::observe::{PodFault, PollResult};
 use crate::operator::problems;
+use crate::operator::status::find;
 use crate::operator::tests::values::at;
 use crate::protocol::Problem;
 
@@ -208,6 +208,7 @@ fn without_reports_ready_follows_the_pods() {
         PollResult {
             report: None,
             failures: 3,
+            asked: None,
         },
     );
     assert_eq!(

@@ -6,9 +6,9 @@ use serde_json::json;
 
 use super::health::summary;
 use crate::api::{EventHubCaptureStatus, HubStatus, WorkersStatus};
-use crate::operator::capture::status::conditions::find;
 use crate::operator::capture::status::{events, is_urgent};
 use crate::operator::capture::tests::fixtures::{FakeCluster, capture, many};
+use crate::operator::status::find;
 use crate::operator::tests::values::at;
 use crate::protocol::{BlobReport, DeletedHub, LossReport, Problem};
 

@@ -1,9 +1,9 @@
 use serde_json::json;
 
 use crate::api::{AutoDeflateStatus, EventHubCaptureStatus, Scale};
-use crate::operator::capture::status::conditions::find;
 use crate::operator::capture::status::{events, is_urgent};
 use crate::operator::capture::tests::fixtures::FakeCluster;
+use crate::operator::status::find;
 use crate::operator::tests::values::at;
 use crate::protocol::{NamespaceReport, Problem};
 

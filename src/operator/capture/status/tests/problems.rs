@@ -1,9 +1,9 @@
 use serde_json::json;
 
 use super::health::{ready_cluster, summary};
-use crate::operator::capture::status::conditions::find;
 use crate::operator::capture::status::{events, is_urgent};
 use crate::operator::observe::{PodFault, PollResult};
+use crate::operator::status::find;
 use crate::protocol::Problem;
 
 fn problem(reason: &str, message: &str) -> Problem {
@@ -84,6 +84,7 @@ fn without_reports_an_earlier_pod_that_is_ready_keeps_ready() {
         let silent = PollResult {
             report: None,
             failures: 3,
+            asked: None,
         };
         cluster.reports.insert(pod.into(), silent);
     }

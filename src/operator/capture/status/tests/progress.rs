@@ -1,9 +1,9 @@
 use serde_json::json;
 
 use crate::api::{EventHubCaptureStatus, WorkersStatus};
-use crate::operator::capture::status::conditions::find;
 use crate::operator::capture::status::{events, gather};
 use crate::operator::capture::tests::fixtures::FakeCluster;
+use crate::operator::status::find;
 use crate::operator::tests::values::at;
 use crate::protocol::{LossReport, Problem, WindowReport};
 

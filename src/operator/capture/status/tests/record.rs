@@ -3,9 +3,10 @@
 use serde_json::json;
 
 use super::health::ready_cluster;
-use crate::operator::capture::status::conditions::find;
-use crate::operator::capture::status::{Health, StatusHistory, events, gather, without_spec};
+use crate::operator::capture::status::{StatusHistory, events, gather, without_spec};
 use crate::operator::capture::tests::fixtures::FakeCluster;
+use crate::operator::status::Health;
+use crate::operator::status::find;
 use crate::operator::tests::values::at;
 use crate::protocol::{BlobReport, LossReport, StartReport};
 
