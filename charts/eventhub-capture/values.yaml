@@ -8,13 +8,13 @@ image:
   digest: ""
   pullPolicy: IfNotPresent
 
-# A list of {name: …}. The Secrets must exist here and in each namespace that has an EventHubCapture.
+# A list of {name: …}. The Secrets must exist here and in each namespace that has a capture or a table.
 imagePullSecrets: []
 
 crds:
-  # Install and upgrade the CRD with the release. Turn it off for all but one release in a cluster.
+  # Install and upgrade the CRDs with the release. Turn it off for all but one release in a cluster.
   install: true
-  # Leave the CRD, and with it every EventHubCapture and its workers, in place on uninstall.
+  # Leave the CRDs, and with them every capture and table and their workers, in place on uninstall.
   keep: true
 
 # Serve only these namespaces, which must exist, with Roles instead of a ClusterRole. Empty: all.
@@ -50,6 +50,7 @@ workers:
   # For resources that do not set these under spec.workers. nodeSelector, podLabels and
   # podAnnotations are merged key by key; the resource's value replaces any of the others whole.
   defaults:
+    # Of captures only.
     resources:
       requests:
         cpu: 50m
@@ -65,6 +66,9 @@ workers:
     podAnnotations:
       # The operator asks each worker for its report by IP address, which Istio's strict mTLS blocks.
       traffic.sidecar.istio.io/excludeInboundPorts: "8080"
+  # For the workers of tables that set no resources. The memory limit must be at least 256Mi.
+  # Empty: they request 50m and 256Mi, with a limit of 512Mi.
+  tableResources: {}
   # PEM certificates that workers trust besides the image's own: --set-file workers.extraCaBundle=ca.pem
   extraCaBundle: ""
   # For workers' HTTPS calls, and for Event Hubs where spec.source.transport is AmqpWebSockets.
@@ -118,6 +122,8 @@ prometheusRule:
   runbookUrl: docs/troubleshooting.md
   # The lag beyond which a capture that is not catching up counts as falling behind.
   maxLagSeconds: 300
+  # The same for a table: the age of the oldest archive file that it has found and not loaded.
+  maxTableLagSeconds: 1800
 
 # A ConfigMap for Grafana's dashboard sidecar.
 grafanaDashboard:

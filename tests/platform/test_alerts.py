@@ -5,6 +5,7 @@ import unittest
 from tools import NAMESPACE, ROOT, Json, anchors, promtool_test, rule_groups
 
 CAPTURE = 'capture_namespace="team",capture="telemetry"'
+TABLE = 'capture_namespace="team",table="telemetry"'
 
 
 def series(name: str, values: str, labels: str, pod: str, namespace: str = NAMESPACE) -> Json:
@@ -21,6 +22,14 @@ def lag(values: str, hub: str = "orders") -> Json:
     return series("resource_hub_lag_seconds", values, f'{CAPTURE},hub="{hub}"', "a")
 
 
+def of_table(name: str, values: str, labels: str = "") -> Json:
+    return series(f"resource_table_{name}", values, f"{TABLE},{labels}", "a")
+
+
+def table_condition(kind: str, values: str) -> Json:
+    return of_table("condition", values, f'condition="{kind}",reason="Any"')
+
+
 def leader(values: str, pod: str = "a", namespace: str = NAMESPACE) -> Json:
     return series("operator_leader", values, "", pod, namespace)
 
@@ -30,6 +39,7 @@ def expect(
     firing: dict[int, list[str]],
     leaders: list[Json] | None = None,
     values: Json | None = None,
+    kind: str = "EventHubCapture",
 ) -> None:
     """At each of these minutes, exactly these alerts fire, once each."""
     checks = [
@@ -37,7 +47,7 @@ def expect(
             "expr": 'count by (alertname) (ALERTS{alertstate="firing"})',
             "eval_time": f"{minute}m",
             "exp_samples": [
-                {"labels": f'{{alertname="EventHubCapture{name}"}}', "value": 1} for name in names
+                {"labels": f'{{alertname="{kind}{name}"}}', "value": 1} for name in names
             ],
         }
         for minute, names in firing.items()
@@ -155,3 +165,26 @@ class Alerts(unittest.TestCase):
             self.assertIn(anchor, anchors(ROOT / page))
             delay, severity = rule.get("for", "at once"), rule["labels"]["severity"]
             self.assertRegex(operations, rf"`{rule['alert']}` \|.*\| {delay} \| {severity} \|")
+
+
+class TableAlerts(unittest.TestCase):
+    def expect(self, inputs: list[Json], firing: dict[int, list[str]], **values: int) -> None:
+        expect(inputs, firing, values=values, kind="EventHubTable")
+
+    def test_stalled_fires_alone_and_waiting_too_long_is_not_ready(self) -> None:
+        inputs = [table_condition("Stalled", "1x19 0x40"), table_condition("Ready", "0x49 1x10")]
+        self.expect(inputs, {4: [], 5: ["Stalled"], 19: ["Stalled"], 40: ["NotReady"], 50: []})
+
+    def test_lag_warns_unless_it_is_small_or_shrinks(self) -> None:
+        self.expect([of_table("lag_seconds", "2000+60x30")], {14: [], 15: ["FallingBehind"]})
+        self.expect([of_table("lag_seconds", "900000-600x30")], {30: []})
+        self.expect([of_table("lag_seconds", "2000x30")], {30: []}, maxTableLagSeconds=2000)
+
+    def test_each_new_gap_warns_for_an_hour_unless_the_hub_is_compacted(self) -> None:
+        missing = of_table("missing_events", "0x9 5x79 6x10")
+        firing = {9: [], 10: ["ArchiveGap"], 65: ["ArchiveGap"], 75: [], 90: ["ArchiveGap"]}
+        self.expect([missing, table_condition("ArchiveGap", "0x9 1x90")], firing)
+        self.expect([missing, table_condition("ArchiveGap", "0x100")], {10: [], 90: []})
+
+    def test_upkeep_warns_once_it_has_failed_for_an_hour(self) -> None:
+        self.expect([table_condition("UpkeepFailing", "1x70")], {59: [], 60: ["UpkeepFailing"]})

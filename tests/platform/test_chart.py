@@ -60,6 +60,15 @@ class Chart(unittest.TestCase):
         self.assertEqual(passed_on({"eventGridSuffix": "grid.example"}), "grid.example")
         self.assertIsNone(passed_on({}))
 
+    def test_resources_for_tables_are_passed_on_only_if_given(self) -> None:
+        def passed_on(workers: Json) -> object:
+            [config] = of_kind("ConfigMap", render({"workers": workers}))
+            return json.loads(config["data"]["workers.json"]).get("tableResources")
+
+        given = {"tableResources": {"requests": {"cpu": 2}}}
+        self.assertEqual(passed_on(given), {"requests": {"cpu": "2"}})
+        self.assertIsNone(passed_on({}))
+
     def test_what_a_cluster_may_lack_is_off_by_default(self) -> None:
         self.assertFalse(OPTIONAL_KINDS & {it["kind"] for it in render({})})
         self.assertLess(OPTIONAL_KINDS, {it["kind"] for it in render(EVERYTHING)})

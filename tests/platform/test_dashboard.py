@@ -10,7 +10,12 @@ import unittest
 from tools import EVERYTHING, ROOT, Json, of_kind, promtool_test, render
 
 VALUES = {"condition": "Ready", "result": "failed"}
-VARIABLES = {"$namespace": "team", "$capture": "telemetry", "$__rate_interval": "5m"}
+VARIABLES = {
+    "$namespace": "team",
+    "$capture": "telemetry",
+    "$table": "rows",
+    "$__rate_interval": "5m",
+}
 
 
 def documented_series() -> list[Json]:
@@ -19,7 +24,8 @@ def documented_series() -> list[Json]:
     for name, names in re.findall(r"^\| `(eventhub_capture_\w+)\{?([\w,]*)", text, re.MULTILINE):
         labels = [f'{it}="{VALUES.get(it, "x")}"' for it in names.split(",") if it]
         if "_operator_" not in name:
-            labels += ['capture_namespace="team"', 'capture="telemetry"']
+            resource = 'table="rows"' if "_table_" in name else 'capture="telemetry"'
+            labels += ['capture_namespace="team"', resource]
         for bucket in ['le="1"', 'le="+Inf"'] if name.endswith("_bucket") else [""]:
             values = "0+1x10" if name.endswith(("_total", "_bucket")) else "1x10"
             inputs.append({"series": f"{name}{{{','.join([*labels, bucket])}}}", "values": values})
@@ -41,7 +47,7 @@ class Dashboard(unittest.TestCase):
         ]
         checks = []
         for panel in json.loads(text)["panels"]:
-            for target in panel["targets"]:
+            for target in panel.get("targets", []):
                 query = target["expr"]
                 if panel["type"] == "stat":
                     checks.append(

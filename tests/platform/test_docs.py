@@ -9,6 +9,9 @@ TROUBLESHOOTING = ROOT / "docs/troubleshooting.md"
 # In these files every CamelCase text is a reason, but for condition types, statuses and actions.
 SOURCES_OF_REASONS = [
     *ROOT.glob("src/operator/capture/status/*.rs"),
+    *ROOT.glob("src/operator/status/*.rs"),
+    *ROOT.glob("src/operator/table/status/*.rs"),
+    ROOT / "src/operator/table/plan.rs",
     ROOT / "src/operator/problems.rs",
     ROOT / "src/azure/arm/error.rs",
 ]
@@ -16,8 +19,9 @@ NOT_REASONS = {
     *("Ready", "Reconciling", "Stalled", "DataLoss", "RetentionAtRisk"),
     *("NotificationFailing", "ResourceManagerReady"),
     *("HubListingFailing", "HubsHeldByOlder", "CapturedByAzure"),
+    *("ArchiveGap", "RowsRescued", "UpkeepFailing"),
     *("True", "False"),
-    *("Reconcile", "Capture", "Scale", "ManageUnits"),
+    *("Reconcile", "Capture", "Scale", "ManageUnits", "Load"),
 }
 
 
@@ -40,7 +44,7 @@ def reasons_in_code() -> set[str]:
 
 def reasons_in_manual() -> set[str]:
     text = TROUBLESHOOTING.read_text()
-    headings = re.findall(r"^### (?!EventHubCapture)(\w+)$", text, re.MULTILINE)
+    headings = re.findall(r"^### (?!EventHub)(\w+)$", text, re.MULTILINE)
     routine = re.findall(r"`(\w+)`", text.split("## Reasons that need nothing")[1])
     return {*headings, *routine}
 

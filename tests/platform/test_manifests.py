@@ -27,8 +27,9 @@ class Kustomize(unittest.TestCase):
         current = run("scripts/render-manifests.sh") == (ROOT / "deploy/operator.yaml").read_text()
         self.assertTrue(current, "deploy/operator.yaml is out of date: run `make generate`")
 
-    def test_they_hold_the_chart_its_crd_and_its_namespace(self) -> None:
-        expected = [it["kind"] for it in render({})] + ["CustomResourceDefinition", "Namespace"]
+    def test_they_hold_the_chart_its_crds_and_its_namespace(self) -> None:
+        expected = [it["kind"] for it in render({"crds": {"install": True}})] + ["Namespace"]
+        self.assertEqual(expected.count("CustomResourceDefinition"), 2)
         self.assertCountEqual([it["kind"] for it in build({})], expected)
 
     def test_an_overlay_sets_the_image_of_operator_and_workers(self) -> None:
@@ -66,3 +67,6 @@ class GitOps(unittest.TestCase):
             [capture] = of_kind("EventHubCapture", objects)
             [account] = of_kind("ServiceAccount", objects)
             self.assertEqual(capture["spec"]["serviceAccountName"], account["metadata"]["name"])
+            [table] = of_kind("EventHubTable", objects)
+            reference = table["spec"]["archive"]["captureRef"]
+            self.assertEqual(reference["name"], capture["metadata"]["name"])

@@ -41,11 +41,12 @@ class Istio(unittest.TestCase):
 
 
 class GitOps(unittest.TestCase):
-    def test_argo_cd_syncs_a_capture_before_its_crd_is_there(self) -> None:
+    def test_argo_cd_syncs_each_resource_before_its_crd_is_there(self) -> None:
         objects = documents((ROOT / "examples/gitops/captures/telemetry.yaml").read_text())
-        [capture] = of_kind("EventHubCapture", objects)
-        options = capture["metadata"]["annotations"]["argocd.argoproj.io/sync-options"]
-        self.assertIn("SkipDryRunOnMissingResource=true", options.split(","))
+        for kind in ("EventHubCapture", "EventHubTable"):
+            [resource] = of_kind(kind, objects)
+            options = resource["metadata"]["annotations"]["argocd.argoproj.io/sync-options"]
+            self.assertIn("SkipDryRunOnMissingResource=true", options.split(","))
 
     def test_flux_deploys_each_revision_and_the_version_that_it_gives_changes_nothing(self) -> None:
         _, release = documents((ROOT / "examples/gitops/flux/operator.yaml").read_text())

@@ -99,6 +99,58 @@ rules:
       summary: A worker's clock differs from storage's.
       description: "For the cause and the remedy: kubectl -n {{ $labels.capture_namespace }} describe ehc {{ $labels.capture }}"
 
+  # No alert on a table is critical: the archive keeps what it has yet to load.
+  - alert: EventHubTableStalled
+    expr: |
+      max by (capture_namespace, table) (eventhub_capture_resource_table_condition{namespace="RELEASE_NAMESPACE", condition="Stalled"}) == 1
+    for: 5m
+    labels: {severity: warning}
+    annotations:
+      summary: A table is stalled until someone acts.
+      description: "For the cause and the remedy: kubectl -n {{ $labels.capture_namespace }} describe eht {{ $labels.table }}"
+
+  - alert: EventHubTableNotReady
+    expr: |
+      max by (capture_namespace, table) (eventhub_capture_resource_table_condition{namespace="RELEASE_NAMESPACE", condition="Ready"}) == 0
+      unless on (capture_namespace, table) ALERTS{alertname="EventHubTableStalled", alertstate="firing"}
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: A table has not been loading all its partitions for 15 minutes.
+      description: "For the cause and the remedy: kubectl -n {{ $labels.capture_namespace }} describe eht {{ $labels.table }}"
+
+  - alert: EventHubTableFallingBehind
+    expr: |
+      max by (capture_namespace, table) (eventhub_capture_resource_table_lag_seconds{namespace="RELEASE_NAMESPACE"}) > MAX_TABLE_LAG_SECONDS
+      unless max by (capture_namespace, table) (eventhub_capture_resource_table_lag_seconds{namespace="RELEASE_NAMESPACE"} offset 10m)
+        - max by (capture_namespace, table) (eventhub_capture_resource_table_lag_seconds{namespace="RELEASE_NAMESPACE"}) > 60
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: A table is behind its archive and not catching up.
+      description: "{{ $labels.capture_namespace }}/{{ $labels.table }} is {{ $value | humanizeDuration }} behind its archive."
+
+  # The condition lasts as long as the table, so this fires for an hour after each new gap.
+  - alert: EventHubTableArchiveGap
+    expr: |
+      max by (capture_namespace, table) (eventhub_capture_resource_table_missing_events{namespace="RELEASE_NAMESPACE"})
+      and max by (capture_namespace, table) (eventhub_capture_resource_table_condition{namespace="RELEASE_NAMESPACE", condition="ArchiveGap"}) == 1
+      unless max by (capture_namespace, table) (eventhub_capture_resource_table_missing_events{namespace="RELEASE_NAMESPACE"})
+        <= max by (capture_namespace, table) (max_over_time(eventhub_capture_resource_table_missing_events{namespace="RELEASE_NAMESPACE"}[1d] offset 1h))
+    labels: {severity: warning}
+    annotations:
+      summary: A table went on without events that its archive lacked.
+      description: "For the cause and the remedy: kubectl -n {{ $labels.capture_namespace }} describe eht {{ $labels.table }}"
+
+  - alert: EventHubTableUpkeepFailing
+    expr: |
+      max by (capture_namespace, table) (eventhub_capture_resource_table_condition{namespace="RELEASE_NAMESPACE", condition="UpkeepFailing"}) == 1
+    for: 1h
+    labels: {severity: warning}
+    annotations:
+      summary: A table is loaded, but not compacted or cleaned.
+      description: "For the cause and the remedy: kubectl -n {{ $labels.capture_namespace }} describe eht {{ $labels.table }}"
+
   - alert: EventHubCaptureOperatorAbsent
     expr: |
       absent(eventhub_capture_operator_leader{namespace="RELEASE_NAMESPACE"} == 1)

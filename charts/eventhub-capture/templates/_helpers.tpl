@@ -50,20 +50,25 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- range $name, $value := deepCopy $workers.defaults -}}
 {{- if $value }}{{ $_ := set $defaults $name $value }}{{ end -}}
 {{- end -}}
-{{- range $quantities := $defaults.resources -}}
+{{- $tableResources := $workers.tableResources | default dict | deepCopy -}}
+{{- range $resources := list $defaults.resources $tableResources -}}
+{{- range $quantities := $resources -}}
 {{- range $name, $value := $quantities }}{{ $_ := set $quantities $name (toString $value) }}{{ end -}}
+{{- end -}}
 {{- end -}}
 {{- $pullSecrets := list -}}
 {{- range .Values.imagePullSecrets }}{{ $pullSecrets = append $pullSecrets .name }}{{ end -}}
 {{- if contains "PRIVATE KEY" $workers.extraCaBundle -}}
 {{- fail "workers.extraCaBundle holds a private key, and it is copied into ConfigMaps: give only certificates" -}}
 {{- end -}}
-{{- dict
+{{- $settings := dict
   "image" (include "eventhub-capture.image" .)
   "imagePullPolicy" .Values.image.pullPolicy
   "imagePullSecrets" $pullSecrets
   "env" $env
   "extraCaBundle" $workers.extraCaBundle
   "defaults" $defaults
-  | toPrettyJson -}}
+-}}
+{{- with $tableResources }}{{ $_ := set $settings "tableResources" . }}{{ end -}}
+{{- toPrettyJson $settings -}}
 {{- end -}}

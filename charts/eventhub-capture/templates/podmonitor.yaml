@@ -44,4 +44,7 @@ spec:
         - action: replace
           sourceLabels: [__meta_kubernetes_pod_label_eventhubcapture_dev_name]
           targetLabel: capture
+        - action: replace
+          sourceLabels: [__meta_kubernetes_pod_label_eventhubcapture_dev_table]
+          targetLabel: table
 {{- end }}

@@ -3,6 +3,7 @@
 {{- $rules := .Files.Get "files/alerts.yaml"
   | replace "RELEASE_NAMESPACE" .Release.Namespace
   | replace "MAX_LAG_SECONDS" ($values.maxLagSeconds | int | toString)
+  | replace "MAX_TABLE_LAG_SECONDS" ($values.maxTableLagSeconds | default 1800 | int | toString)
   | fromYaml }}
 {{- range $rule := $rules.rules }}
 {{- $_ := set $rule.annotations "runbook_url" (printf "%s#%s" $values.runbookUrl (lower $rule.alert)) }}

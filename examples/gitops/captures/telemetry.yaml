@@ -1,5 +1,5 @@
-# A capture that needs no Secret, and so can be kept in Git whole. docs/install.md creates the
-# identity. Pruning it deletes no data, and applying it again resumes.
+# A capture and its table that need no Secret, and so can be kept in Git whole. docs/install.md
+# creates the identity. Pruning them deletes no data, and applying them again resumes.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -32,3 +32,17 @@ spec:
   destination:
     storageAccount: mystorageaccount
     blobContainer: archive
+---
+apiVersion: eventhubcapture.dev/v1alpha1
+kind: EventHubTable
+metadata:
+  name: telemetry
+  namespace: telemetry
+  annotations:
+    argocd.argoproj.io/sync-options: SkipDryRunOnMissingResource=true
+spec:
+  archive:
+    captureRef: {name: telemetry}
+  table:
+    blobContainer: tables
+    path: telemetry

@@ -1,4 +1,5 @@
-# The captures in ../captures. Flux understands their conditions, so `wait` needs no health check.
+# The capture and the table in ../captures. Flux understands their conditions, so `wait` needs no
+# health check.
 apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
 metadata:
