@@ -15,6 +15,8 @@ mod pod_trouble;
 mod record;
 mod released;
 mod scaling;
+mod table;
+mod table_validation;
 mod upgrade;
 mod validation;
 mod worker_trouble;

@@ -9,14 +9,6 @@ use crate::support::manifest::Manifest;
 const NAMESPACE_ID: &str =
     "/subscriptions/1/resourcegroups/My_(é).g/providers/Microsoft.EventHub/namespaces/SandBox";
 
-fn dry_run(it: &Scenario, yaml: &str) -> Result<String, String> {
-    it.cluster.run(
-        "kubectl",
-        &["-n", &it.namespace, "apply", "--dry-run=server", "-f", "-"],
-        yaml,
-    )
-}
-
 fn check(manifest: &Manifest) -> Result<(), InvalidSpec> {
     let mut spec = manifest.resource["spec"].clone();
     // As kubectl does.
@@ -30,7 +22,7 @@ fn check(manifest: &Manifest) -> Result<(), InvalidSpec> {
 #[track_caller]
 fn assert_refused(it: &Scenario, manifest: &Manifest, expected: &str) {
     for error in [
-        dry_run(it, &manifest.yaml()).expect_err(expected),
+        it.dry_run(&manifest.yaml()).expect_err(expected),
         check(manifest).expect_err(expected).to_string(),
     ] {
         assert!(error.contains(expected), "{expected}: {error}");
@@ -229,10 +221,10 @@ fn the_api_server_and_the_run_command_refuse_the_same_specs() {
         )
         .with("sizeLimitInBytes", 5_i64 << 30)
         .with("workers.resources.requests.cpu", 1);
-    dry_run(&it, &unusual.yaml()).unwrap();
+    it.dry_run(&unusual.yaml()).unwrap();
     check(&unusual).unwrap();
     assert!(
-        dry_run(&it, &base.with("workers.image", "other").yaml())
+        it.dry_run(&base.with("workers.image", "other").yaml())
             .unwrap_err()
             .contains("unknown field")
     );
@@ -257,18 +249,14 @@ fn the_examples_are_accepted_and_what_locates_the_checkpoint_cannot_change() {
         "-",
     ];
     let values = json!({"networkPolicy": {"enabled": true, "workerNamespaces": [it.namespace]}});
-    dry_run(
-        &it,
-        &cluster.run("helm", &policies, &values.to_string()).unwrap(),
-    )
-    .unwrap();
-    let documents = include_str!("../../../examples/gitops/captures/telemetry.yaml");
-    let mut gitops: Value = serde_saphyr::from_multiple(documents)
-        .unwrap()
-        .pop()
+    it.dry_run(&cluster.run("helm", &policies, &values.to_string()).unwrap())
         .unwrap();
-    gitops["metadata"]["namespace"] = json!(it.namespace);
-    dry_run(&it, &gitops.to_string()).unwrap();
+    let documents = include_str!("../../../examples/gitops/captures/telemetry.yaml");
+    it.dry_run(&documents.replace(
+        "namespace: telemetry",
+        &format!("namespace: {}", it.namespace),
+    ))
+    .unwrap();
 
     let base = it
         .manifest()
@@ -289,7 +277,9 @@ fn the_examples_are_accepted_and_what_locates_the_checkpoint_cannot_change() {
         .into_iter()
         .chain([("destination.storageAccount", Value::Null)]);
     for (path, value) in changes {
-        let error = dry_run(&it, &base.clone().with(path, value).resource.to_string()).unwrap_err();
+        let error = it
+            .dry_run(&base.clone().with(path, value).resource.to_string())
+            .unwrap_err();
         assert!(
             error.contains("is immutable, because it locates the checkpoint"),
             "{path}: {error}"
