@@ -35,6 +35,12 @@ pub(crate) enum Reason {
     CleanupPolicyUnknown,
     NoHubSelected,
     AzureCaptureActive,
+    TableUnsuitable,
+    TableFeatureUnsupported,
+    TableDamaged,
+    ColumnConflict,
+    FileDamaged,
+    ArchiveEmpty,
 }
 
 impl Reason {
@@ -74,6 +80,12 @@ impl Reason {
             Self::CleanupPolicyUnknown => "CleanupPolicyUnknown",
             Self::NoHubSelected => "NoHubSelected",
             Self::AzureCaptureActive => "AzureCaptureActive",
+            Self::TableUnsuitable => "TableUnsuitable",
+            Self::TableFeatureUnsupported => "TableFeatureUnsupported",
+            Self::TableDamaged => "TableDamaged",
+            Self::ColumnConflict => "ColumnConflict",
+            Self::FileDamaged => "FileDamaged",
+            Self::ArchiveEmpty => "ArchiveEmpty",
         }
     }
 
@@ -88,6 +100,7 @@ impl Reason {
                 | Self::StorageUnreachable
                 | Self::OwnedByAnother
                 | Self::AwaitingTakeover
+                | Self::ArchiveEmpty
                 | Self::NotificationFailed
                 | Self::CleanupPolicyUnknown
         )

@@ -14,6 +14,7 @@ mod operator;
 mod protocol;
 mod sandbox;
 mod storage;
+mod table;
 mod throughput;
 mod worker;
 

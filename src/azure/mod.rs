@@ -13,7 +13,7 @@ mod wording;
 
 pub(crate) use access::Access;
 pub(crate) use arm::{ArmError, ArmNamespace, Description, ListedHub, Retention, Sku};
-pub(crate) use blob::{BlobContainer, BlobStore};
+pub(crate) use blob::{BlobContainer, BlobStore, Section};
 pub(crate) use cloud::{Cloud, CloudSettings};
 pub(crate) use http::http_client;
 pub(crate) use hub::{EventHub, EventHubs, NamespaceSettings, Sender, Sent};

@@ -15,7 +15,7 @@ mod start;
 mod window;
 mod write;
 
-pub(crate) use checkpoint::read_summary;
+pub(crate) use checkpoint::{read_end, read_summary};
 pub(crate) use context::{
     Announcer, CleanupPolicy, Clock, HubContext, HubState, Link, LinkEnd, MemoryBudget, Notice,
     PartitionContext, Presence, ProcessContext, ReadFrom, Settings, Source, Start, Until, backoff,

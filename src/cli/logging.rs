@@ -5,8 +5,10 @@ use std::io::IsTerminal;
 use tracing::{Level, Metadata};
 use tracing_subscriber::{EnvFilter, Layer, filter::filter_fn, prelude::*};
 
-/// Libraries that log tokens, signed headers or frames. `RUST_LOG` cannot turn them on.
-const SILENCED: [&str; 6] = [
+/// Libraries that log tokens, signed headers or frames, or faults that we explain ourselves. `RUST_LOG`
+/// cannot turn them on.
+const SILENCED: [&str; 7] = [
+    "delta_kernel",
     "azure_",
     "typespec",
     "fe2o3",

@@ -16,7 +16,9 @@ mod replay;
 mod run;
 mod runtime;
 mod sandbox;
+mod schema;
 mod signals;
+mod table_worker;
 mod tuning;
 mod verify;
 mod worker;
@@ -39,16 +41,18 @@ struct Cli {
 enum Command {
     /// Run the Kubernetes controller
     Operator(operator::Args),
-    /// Watch a sandbox hub being archived to a folder, for 30 s
+    /// Watch a sandbox hub being archived to a folder and made into a table, for 30 s
     Demo(demo::Args),
     /// Print resources for what Azure's Capture does now, from the Azure CLI's JSON
     Import(import::Args),
-    /// Try everything that a capture will need, and list every failure. Exits 0 or 1
+    /// Try everything that a capture or a table will need, and list every failure. Exits 0 or 1
     Check(check::Args),
-    /// Archive a resource's event hubs, with no cluster
+    /// Archive a resource's event hubs, load a table, or both, with no cluster
     Run(run::Args),
     /// Print an archive's events as JSON Lines
     Cat(cat::Args),
+    /// Print a table's columns for an archive's events, with how often each field occurs
+    Schema(schema::Args),
     /// Check that an archive is whole. Exits 0 if so, 1 if not, 2 if it can't tell
     Verify(verify::Args),
     /// Send an archive's events to an event hub, at least once
@@ -58,6 +62,9 @@ enum Command {
     /// Archive one shard of a resource's event hubs, as the operator's pods do
     #[command(hide = true)]
     Worker(worker::Args),
+    /// Load one shard of a table, as the operator's pods do
+    #[command(hide = true)]
+    TableWorker(worker::Args),
     /// Serve a stand-in event hub over AMQP, for trials and tests
     Sandbox(Box<crate::sandbox::Config>),
 }
@@ -83,10 +90,12 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Check(args) => check::run(args),
         Command::Run(args) => run::run(args),
         Command::Cat(args) => cat::run(args),
+        Command::Schema(args) => schema::run(args),
         Command::Verify(args) => Ok(verify::run(args)),
         Command::Replay(args) => replay::run(args),
         Command::Completions(args) => completions::run(&args, Cli::command()),
         Command::Worker(args) => worker::run(args),
+        Command::TableWorker(args) => table_worker::run(args),
         Command::Sandbox(config) => sandbox::run(*config),
     }
 }

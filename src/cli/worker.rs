@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use serde::de::DeserializeOwned;
+
 use super::runtime::on_one_thread;
 use super::signals;
 use super::tuning::Tuning;
@@ -28,26 +30,48 @@ pub(super) struct Args {
     secrets: PathBuf,
     /// Which of the --shards parts of the partitions it takes, from 0
     #[arg(long, default_value_t = 0)]
-    shard: u32,
+    pub shard: u32,
     #[arg(long, default_value_t = 1)]
-    shards: u32,
+    pub shards: u32,
     #[arg(long, default_value = "0.0.0.0:8080")]
-    listen: SocketAddr,
+    pub listen: SocketAddr,
     #[arg(long, env = POD_NAME_ENV, default_value = "worker")]
-    name: String,
+    pub name: String,
     #[command(flatten)]
-    tuning: Tuning,
+    pub tuning: Tuning,
+}
+
+impl Args {
+    pub fn check_shard(&self) -> anyhow::Result<()> {
+        anyhow::ensure!(
+            self.shard < self.shards,
+            "--shard counts from 0, so it must be less than --shards"
+        );
+        Ok(())
+    }
+
+    pub fn read_config<T: DeserializeOwned>(&self) -> Result<T, Fault> {
+        let config =
+            std::fs::read(&self.config).and_then(|json| Ok(serde_json::from_slice(&json)?));
+        config.map_err(|error| {
+            let message = format!("the worker's configuration can't be read ({error}). Run operator and workers from one image");
+            Fault::new(Reason::InvalidSpec, message)
+        })
+    }
+
+    pub fn secret(&self, reference: &Option<SecretKeyRef>, folder: &str) -> Option<Secret> {
+        let mounted =
+            |it: &SecretKeyRef| Secret::mounted(&it.name, &it.key, self.secrets.join(folder));
+        reference.as_ref().map(mounted)
+    }
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::ensure!(
-        args.shard < args.shards,
-        "--shard counts from 0, so it must be less than --shards"
-    );
+    args.check_shard()?;
     let state = Arc::new(WorkerState::new(args.name.clone(), args.shard, args.shards));
     on_one_thread(async {
         let stop = signals::shutdown_token()?;
-        worker::serve(args.listen, state.clone()).await?;
+        worker::serve(args.listen, worker::capture_routes(state.clone())).await?;
         let Err(error) =
             async { worker::run(plan(&args)?, state.clone(), None, stop.clone()).await }.await
         else {
@@ -65,16 +89,13 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn plan(args: &Args) -> Result<Plan, Fault> {
-    let config = std::fs::read(&args.config).and_then(|json| Ok(serde_json::from_slice(&json)?));
-    let WorkerConfig { name, creation_time, spec, elders } = config.map_err(|error| {
-        let message = format!("the worker's configuration can't be read ({error}). Run operator and workers from one image");
-        Fault::new(Reason::InvalidSpec, message)
-    })?;
-    let secret = |reference: &Option<SecretKeyRef>, folder| {
-        reference
-            .as_ref()
-            .map(|it| Secret::mounted(&it.name, &it.key, args.secrets.join(folder)))
-    };
+    let WorkerConfig {
+        name,
+        creation_time,
+        spec,
+        elders,
+    } = args.read_config()?;
+    let secret = |reference: &_, folder| args.secret(reference, folder);
     let source = secret(&spec.source.connection_string_secret_ref, SOURCE_SECRET_DIR);
     let destination = Destination::Storage {
         archive: secret(

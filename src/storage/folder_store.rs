@@ -76,6 +76,12 @@ pub(super) fn unusable(folder: &Path, error: &io::Error) -> Fault {
     Fault::new(reason, message)
 }
 
+pub(super) fn draft_in(folder: &Path) -> io::Result<NamedTempFile> {
+    fs::create_dir_all(folder)?;
+    // Unlike the default, `File::create` gives the permissions that the user's umask asks for.
+    tempfile::Builder::new().make_in(folder, |path| File::create_new(path))
+}
+
 impl Folders {
     fn checkpoint(&self, partition: &str) -> PathBuf {
         self.checkpoints.join(format!("{partition}.json"))
@@ -99,9 +105,7 @@ impl Folders {
     }
 
     fn draft(&self) -> io::Result<NamedTempFile> {
-        fs::create_dir_all(&self.internal)?;
-        // Unlike the default, `File::create` gives the permissions that the user's umask asks for.
-        tempfile::Builder::new().make_in(&self.internal, |path| File::create_new(path))
+        draft_in(&self.internal)
     }
 
     fn replace(&self, path: &Path, content: &[u8]) -> io::Result<()> {
@@ -156,7 +160,7 @@ impl Folders {
 }
 
 /// Makes the content durable, then its name, then each new folder above it.
-fn publish(
+pub(super) fn publish(
     draft: NamedTempFile,
     path: &Path,
     persist: impl FnOnce(NamedTempFile) -> Result<File, tempfile::PersistError>,

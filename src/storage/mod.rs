@@ -9,15 +9,21 @@ pub(crate) mod conformance;
 mod folder;
 mod folder_probes;
 mod folder_store;
+mod folder_table;
 mod probes;
 mod read;
+mod retry;
+mod table;
 mod write;
 
 pub(crate) use clock::StorageClock;
 pub(crate) use folder::Folder;
 pub(crate) use folder_store::FolderStore;
+pub(crate) use folder_table::FolderTable;
 pub(crate) use probes::{Probes, Proof, Scratch, ScratchName};
 pub(crate) use read::{ArchiveReader, CHUNK_BYTES, Depth, Entry, Metadata, Page};
+pub(crate) use retry::{Retrying, with_retries};
+pub(crate) use table::{Object, ObjectPage, TableStore, Upload};
 pub(crate) use write::{
     ArchiveWriter, BlockId, CheckpointStore, Conditional, Content, Storage, Version,
 };

@@ -101,37 +101,59 @@ impl Stores {
 
     /// In lower case and in order, whether or not they still exist. Needs the right to list checkpoints.
     pub async fn hubs_with_checkpoints(&self) -> Result<Vec<String>, Fault> {
+        let folders = self.checkpoint_names(Depth::Level).await?;
+        Ok(Vec::from_iter(
+            folders
+                .iter()
+                .filter_map(|it| Some(it.strip_suffix('/')?.into())),
+        ))
+    }
+
+    /// Each as its hub, in lower case, and its ID.
+    pub async fn partitions_with_checkpoints(&self) -> Result<Vec<(String, String)>, Fault> {
+        let files = self.checkpoint_names(Depth::All).await?;
+        let named = files
+            .iter()
+            .filter_map(|it| it.strip_suffix(".json")?.split_once('/'));
+        let partitions = named.filter(|(_, id)| id.parse::<u16>().is_ok());
+        Ok(Vec::from_iter(
+            partitions.map(|(hub, id)| (hub.into(), id.into())),
+        ))
+    }
+
+    /// Of files and folders, in order, and without the prefix.
+    async fn checkpoint_names(&self, depth: Depth) -> Result<Vec<String>, Fault> {
         let reader: Box<dyn ArchiveReader> = match &self.place {
             Place::Containers { checkpoints, .. } => Box::new(checkpoints.clone()?),
             Place::Folders {
                 root, checkpoints, ..
             } => Box::new(Folder(root.join(checkpoints))),
         };
-        let (mut hubs, mut marker) = (Vec::new(), None::<String>);
+        let (mut all, mut marker) = (Vec::new(), None::<String>);
         loop {
-            let page = match reader
-                .list(&self.prefix, Depth::Level, marker.as_deref())
-                .await
-            {
+            let page = match reader.list(&self.prefix, depth, marker.as_deref()).await {
                 Err(fault) if fault.reason == Reason::ContainerNotFound => break,
                 page => page?,
             };
-            let names = page.folders.iter();
-            let names = names.filter_map(|it| it.strip_prefix(&self.prefix)?.strip_suffix('/'));
+            let names = page
+                .folders
+                .iter()
+                .chain(page.files.iter().map(|it| &it.name));
+            let names = names.filter_map(|it| it.strip_prefix(&self.prefix));
             // No hub's name begins with a dot, so the workers' own records have such a name.
-            hubs.extend(names.filter(|it| !it.starts_with('.')).map(String::from));
+            all.extend(names.filter(|it| !it.starts_with('.')).map(String::from));
             marker = page.more;
             if marker.is_none() {
                 break;
             }
         }
-        hubs.sort();
-        Ok(hubs)
+        all.sort_by(|a, b| a.trim_end_matches('/').cmp(b.trim_end_matches('/')));
+        Ok(all)
     }
 }
 
 /// `None` if the spec names neither.
-fn access(
+pub(super) fn access(
     secret: Option<Secret>,
     account: Option<&str>,
     identity: &Result<Identity, Fault>,

@@ -22,12 +22,13 @@ mod shard;
 mod sharing;
 mod startup;
 mod state;
+pub(crate) mod table;
 mod units;
 mod webhook;
 mod wiring;
 
 pub(crate) use destination::{Destination, Stores};
-pub(crate) use http::serve;
+pub(crate) use http::{capture_routes, serve, table_routes};
 pub(crate) use plan::{DEFAULT_MEMORY_LIMIT, Plan};
 pub(crate) use settings::capture_settings;
 pub(crate) use startup::run;

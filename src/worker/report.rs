@@ -107,7 +107,7 @@ fn hub(name: &str, hub: &SelectedHub, of_worker: &[&Fault], state: &Current) -> 
     }
 }
 
-fn problem(fault: &Fault) -> Problem {
+pub(super) fn problem(fault: &Fault) -> Problem {
     Problem {
         reason: fault.reason.name().into(),
         message: fault.message.clone(),

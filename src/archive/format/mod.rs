@@ -17,5 +17,5 @@ pub(crate) use encoder::Encoder;
 pub(crate) use encoding::Encoding;
 pub(super) use file_bytes::FileBytes;
 pub(super) use json_lines::next_json_line;
-pub(crate) use json_lines::write_json_line;
+pub(crate) use json_lines::{write_json_line, write_json_properties};
 pub(super) use parquet::ParquetDecoder;

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use crate::archive::naming::{NameFormat, Pattern, Stamp, stamp};
 use crate::fault::Fault;
@@ -16,6 +16,8 @@ use crate::storage::{ArchiveReader, Depth, Entry};
 
 /// An hour's files are few enough to list in one go, where its folders would take a call each.
 const AN_HOUR: Stamp = 9999;
+const A_DAY: Stamp = 999_999;
+const SHORT_SPAN: SignedDuration = SignedDuration::from_hours(3);
 /// A prefix that has more entries than this is searched one character at a time.
 const MOST_ENTRIES: usize = 5000;
 
@@ -39,6 +41,8 @@ pub(crate) struct Listing {
     partition: Option<String>,
     times: RangeInclusive<Stamp>,
     order: Order,
+    /// A prefix that spans no more than this is listed in one go.
+    flat: Stamp,
     /// By turn, then prefixes before files, then by name.
     queue: BTreeMap<(Stamp, bool, String), Option<ArchivedFile>>,
 }
@@ -52,12 +56,15 @@ impl Listing {
         times: RangeInclusive<Timestamp>,
         order: Order,
     ) -> Self {
+        // Whoever follows an archive pays for each call, and a day's names mostly fit in one.
+        let is_short = times.end().duration_since(*times.start()) <= SHORT_SPAN;
         let mut listing = Self {
             archive,
             pattern: format.pattern(partition),
             partition: partition.map(Into::into),
             times: stamp(*times.start())..=stamp(*times.end()),
             order,
+            flat: if is_short { A_DAY } else { AN_HOUR },
             queue: BTreeMap::new(),
         };
         listing.add_prefix(String::new());
@@ -85,7 +92,7 @@ impl Listing {
 
     async fn open(&self, prefix: &str) -> Result<(Vec<Entry>, Vec<String>), Fault> {
         let depth = match self.pattern.times(prefix) {
-            Some(times) if times.end() - times.start() <= AN_HOUR => Depth::All,
+            Some(times) if times.end() - times.start() <= self.flat => Depth::All,
             _ => Depth::Level,
         };
         let (mut files, mut folders, mut marker) = (Vec::new(), Vec::new(), None);

@@ -9,6 +9,7 @@ use azure_core_legacy::{RetryOptions, TransportOptions};
 use azure_storage::{CloudLocation, StorageCredentials};
 use azure_storage_blobs::prelude::{BlobServiceClient, ClientBuilder, ContainerClient};
 
+use super::section::Section;
 use super::transport::Transport;
 use crate::azure::connection_string::{Invalid, StorageAccess, StorageConnection};
 use crate::azure::identity::Audience;
@@ -16,13 +17,10 @@ use crate::azure::{Access, Identity, Secret, root_cause};
 use crate::fault::{Fault, Reason};
 use crate::storage::StorageClock;
 
-pub(super) const DESTINATION: &str = "spec.destination";
-pub(super) const CHECKPOINT: &str = "spec.checkpoint";
-
 pub(super) struct Account {
     pub access: Access,
     /// The part of the spec that gives `access`, for messages.
-    pub section: &'static str,
+    pub section: Section,
     pub clock: Arc<StorageClock>,
     /// The first access tier that a reply named.
     pub tier: Arc<OnceLock<String>>,
@@ -48,7 +46,7 @@ impl Client {
 }
 
 impl Account {
-    pub fn new(access: impl Into<Access>, section: &'static str) -> Self {
+    pub fn new(access: impl Into<Access>, section: Section) -> Self {
         Self {
             access: access.into(),
             section,
@@ -97,7 +95,7 @@ impl Account {
             Access::Identity { identity, .. } => (
                 CloudLocation::Custom {
                     account: String::new(),
-                    uri: identity.cloud().blob_endpoint(text, self.section)?,
+                    uri: identity.cloud().blob_endpoint(text, self.section.path())?,
                 },
                 StorageCredentials::token_credential(Arc::new(identity.clone())),
             ),

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use azure_storage_blobs::prelude::{BlobClient, ContainerClient};
 
-use super::account::{Account, CHECKPOINT, DESTINATION};
+use super::account::Account;
 use super::error::Failure;
+use super::section::Section;
 use crate::azure::Access;
 use crate::fault::Fault;
 use crate::storage::Conditional;
@@ -15,25 +16,34 @@ use crate::storage::Conditional;
 pub(crate) struct BlobContainer {
     pub(super) account: Arc<Account>,
     pub(super) name: String,
-    pub(super) holds_checkpoints: bool,
+    /// The part of the spec that names it.
+    pub(super) section: Section,
 }
 
 impl BlobContainer {
-    pub fn for_archive(access: impl Into<Access>, name: &str) -> Self {
+    pub fn new(section: Section, access: impl Into<Access>, name: &str) -> Self {
         Self {
-            account: Arc::new(Account::new(access, DESTINATION)),
+            account: Arc::new(Account::new(access, section)),
             name: name.into(),
-            holds_checkpoints: false,
+            section,
         }
     }
 
-    /// With no access of their own, they have this container's account and credential.
+    pub fn for_archive(access: impl Into<Access>, name: &str) -> Self {
+        Self::new(Section::Destination, access, name)
+    }
+
     pub fn for_checkpoints(&self, access: Option<Access>, name: &str) -> Self {
-        let own = access.map(|access| Arc::new(Account::new(access, CHECKPOINT)));
+        self.beside(Section::Checkpoint, access, name)
+    }
+
+    /// With no access of its own, it has this container's account and credential.
+    pub fn beside(&self, section: Section, access: Option<Access>, name: &str) -> Self {
+        let own = access.map(|access| Arc::new(Account::new(access, section)));
         Self {
             account: own.unwrap_or_else(|| self.account.clone()),
             name: name.into(),
-            holds_checkpoints: true,
+            section,
         }
     }
 
@@ -51,7 +61,7 @@ impl BlobContainer {
     }
 
     pub(super) fn fault(&self, failure: &Failure) -> Fault {
-        failure.fault(&self.account, &self.name, self.holds_checkpoints)
+        failure.fault(&self.account, &self.name, self.section)
     }
 
     pub(super) fn write_outcome<T>(

@@ -2,7 +2,8 @@
 
 use azure_core_legacy::error::{Error, ErrorKind};
 
-use super::account::{Account, CHECKPOINT};
+use super::account::Account;
+use super::section::Section;
 use crate::azure::{Access, root_cause};
 use crate::fault::{Fault, Reason};
 
@@ -55,8 +56,8 @@ impl Failure {
                 .any(|code| self.has_code(code))
     }
 
-    pub fn fault(&self, account: &Account, container: &str, holds_checkpoints: bool) -> Fault {
-        let endpoint = account.endpoint();
+    pub fn fault(&self, account: &Account, container: &str, section: Section) -> Fault {
+        let (endpoint, holds_checkpoints) = (account.endpoint(), section == Section::Checkpoint);
         let cause = match self {
             Self::Http { status, code } => format!("{status} {code}").trim_end().to_owned(),
             Self::NoToken(fault) => return fault.clone(),
@@ -67,7 +68,7 @@ impl Failure {
                 status: 401 | 403,
                 code,
             } => {
-                let remedy = remedy_for_refusal(account, code, holds_checkpoints);
+                let remedy = remedy_for_refusal(account, code, section);
                 let which = if holds_checkpoints {
                     "the checkpoint container"
                 } else {
@@ -90,8 +91,8 @@ impl Failure {
                     )
                 } else {
                     format!(
-                        "{endpoint} has no container {container}. Create it, or correct \
-                         spec.destination.blobContainer"
+                        "{endpoint} has no container {container}. Create it, or correct {}.blobContainer",
+                        section.path()
                     )
                 };
                 Fault::new(Reason::ContainerNotFound, message)
@@ -116,10 +117,9 @@ pub(super) fn foreign_blocks(name: &str) -> Fault {
     Fault::new(Reason::NameConflict, message)
 }
 
-fn remedy_for_refusal(account: &Account, code: &str, holds_checkpoints: bool) -> String {
-    let Account {
-        access, section, ..
-    } = account;
+fn remedy_for_refusal(account: &Account, code: &str, holds: Section) -> String {
+    let (access, section) = (&account.access, account.section.path());
+    let holds_checkpoints = holds == Section::Checkpoint;
     // A signature for another container is as wrong as a stale one, and gets the same codes.
     let is_unsigned = matches!(code, "AuthenticationFailed" | "AuthorizationFailure");
     match access {
@@ -128,10 +128,13 @@ fn remedy_for_refusal(account: &Account, code: &str, holds_checkpoints: bool) ->
              {section}.connectionStringSecretRef, and set {section}.storageAccount and spec.serviceAccountName"
         ),
         Access::Secret(secret) if is_unsigned && account.has_container_signature() => {
-            let remedy = if holds_checkpoints && *section != CHECKPOINT {
+            let remedy = if holds_checkpoints && account.section != holds {
                 "Create the checkpoint container, and name a SAS for it in \
                  spec.checkpoint.connectionStringSecretRef; or use an account SAS (srt=co, sp=rwdlc), the \
                  account's key, or workload identity"
+                    .into()
+            } else if account.section != holds {
+                "Name a SAS for the table's container in spec.table.connectionStringSecretRef"
                     .into()
             } else {
                 format!(
@@ -141,16 +144,21 @@ fn remedy_for_refusal(account: &Account, code: &str, holds_checkpoints: bool) ->
             };
             format!("The SAS in {secret} serves one container only. {remedy}")
         }
-        _ if account.has_container_signature() => what_to_check(access, code),
+        _ if account.has_container_signature() => what_to_check(access, code, holds),
         _ if holds_checkpoints => format!(
             "{}. Without the right to create containers, create that one first",
-            what_to_check(access, code)
+            what_to_check(access, code, holds)
         ),
-        _ => what_to_check(access, code),
+        _ => what_to_check(access, code, holds),
     }
 }
 
-fn what_to_check(access: &Access, code: &str) -> String {
+fn what_to_check(access: &Access, code: &str, holds: Section) -> String {
+    let (rights, role) = match holds {
+        Section::Archive => ("read and list", "Reader"),
+        Section::Table => ("read, list, create, write and delete", "Contributor"),
+        _ => ("read, list, create and write", "Contributor"),
+    };
     let credentials = match (access, code) {
         (
             Access::Secret(secret),
@@ -158,12 +166,12 @@ fn what_to_check(access: &Access, code: &str) -> String {
         ) => {
             format!("the key or SAS in {secret} is current")
         }
-        (Access::Secret(_), _) => format!("{access} may read, list, create and write blobs there"),
+        (Access::Secret(_), _) => format!("{access} may {rights} blobs there"),
         (Access::Identity { .. }, "InvalidAuthenticationInfo") => {
             format!("{access} is in the account's tenant")
         }
         (Access::Identity { .. }, _) => {
-            format!("{access} has the role Storage Blob Data Contributor there")
+            format!("{access} has the role Storage Blob Data {role} there")
         }
     };
     match code {

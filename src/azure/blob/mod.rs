@@ -5,6 +5,8 @@ mod container;
 mod error;
 mod probes;
 mod read;
+mod section;
+mod table;
 #[cfg(test)]
 mod tests;
 mod transport;
@@ -23,6 +25,7 @@ use jiff::Timestamp;
 
 pub(crate) use self::container::BlobContainer;
 use self::error::Failure;
+pub(crate) use self::section::Section;
 use crate::fault::Fault;
 use crate::storage::{
     ArchiveWriter, BlockId, CheckpointStore, Conditional, Content, Entry, Metadata, Version,

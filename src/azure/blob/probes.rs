@@ -6,7 +6,7 @@ use azure_storage_blobs::prelude::{BlobBlockType, BlobClient, BlockList};
 use bytes::Bytes;
 
 use super::error::Failure;
-use super::{BlobContainer, BlobStore, call, if_absent, with_checksum};
+use super::{BlobContainer, BlobStore, Section, call, if_absent, with_checksum};
 use crate::fault::{Fault, Reason};
 use crate::storage::{BlockId, Probes, Proof, Scratch, ScratchName, Storage};
 
@@ -95,7 +95,7 @@ impl ScratchBlob {
     fn fault(&self, failure: &Failure) -> Fault {
         let container = self.wanted_container.as_ref();
         let container = container.unwrap_or(&self.store.archive.name);
-        failure.fault(&self.store.archive.account, container, true)
+        failure.fault(&self.store.archive.account, container, Section::Checkpoint)
     }
 
     fn gone(&self, deleted: Result<(), Failure>) -> Result<(), Fault> {

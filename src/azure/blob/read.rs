@@ -21,9 +21,14 @@ impl ArchiveReader for BlobStore {
     }
 }
 
-#[async_trait]
-impl ArchiveReader for BlobContainer {
-    async fn list(&self, prefix: &str, depth: Depth, marker: Option<&str>) -> Result<Page, Fault> {
+impl BlobContainer {
+    /// One page, and the marker of the next.
+    pub(super) async fn list_items(
+        &self,
+        prefix: &str,
+        depth: Depth,
+        marker: Option<&str>,
+    ) -> Result<(Vec<BlobItem>, Option<String>), Fault> {
         let container = self.client()?;
         let mut request = container.list_blobs().include_metadata(true);
         if !prefix.is_empty() {
@@ -37,15 +42,26 @@ impl ArchiveReader for BlobContainer {
         }
         let answer = call(0, async { request.into_stream().next().await.transpose() }).await;
         let answer = answer.map_err(|failure| self.fault(&failure))?;
-        let mut page = Page::default();
-        let Some(answer) = answer else {
-            return Ok(page);
+        Ok(answer.map_or_else(Default::default, |answer| {
+            let more = answer.next_marker.map(|marker| marker.as_str().into());
+            (answer.blobs.items, more)
+        }))
+    }
+}
+
+#[async_trait]
+impl ArchiveReader for BlobContainer {
+    async fn list(&self, prefix: &str, depth: Depth, marker: Option<&str>) -> Result<Page, Fault> {
+        let (items, more) = self.list_items(prefix, depth, marker).await?;
+        let mut page = Page {
+            more,
+            ..Page::default()
         };
-        page.more = answer.next_marker.map(|marker| marker.as_str().into());
-        for item in answer.blobs.items {
+        for item in items {
             match item {
                 BlobItem::BlobPrefix(folder) => page.folders.push(folder.name),
-                BlobItem::Blob(blob) => page.files.extend(entry(blob)),
+                BlobItem::Blob(blob) if is_directory(&blob) => {}
+                BlobItem::Blob(blob) => page.files.push(entry(blob)),
             }
         }
         Ok(page)
@@ -74,19 +90,23 @@ impl ArchiveReader for BlobContainer {
     }
 }
 
-/// `None` for a directory, which a Data Lake account lists among the blobs.
-fn entry(blob: Blob) -> Option<Entry> {
+/// A Data Lake account lists them among the blobs.
+pub(super) fn is_directory(blob: &Blob) -> bool {
+    let mut metadata = blob.metadata.iter().flatten();
+    blob.properties.resource_type.as_deref() == Some("directory")
+        || metadata.any(|(key, flag)| {
+            key.eq_ignore_ascii_case("hdi_isfolder") && flag.eq_ignore_ascii_case("true")
+        })
+}
+
+fn entry(blob: Blob) -> Entry {
     let metadata = blob.metadata.into_iter().flatten();
-    let entry = Entry {
+    Entry {
         name: blob.name,
         bytes: blob.properties.content_length,
         md5: blob.properties.content_md5.map(|md5| *md5.as_slice()),
         metadata: metadata
             .map(|(key, value)| (key.to_lowercase(), value))
             .collect(),
-    };
-    let is_directory = blob.properties.resource_type.as_deref() == Some("directory")
-        || (entry.metadata.get("hdi_isfolder"))
-            .is_some_and(|flag| flag.eq_ignore_ascii_case("true"));
-    (!is_directory).then_some(entry)
+    }
 }

@@ -14,5 +14,5 @@ pub(super) use empty_run::EmptyRun;
 pub(super) use format::{Checkpoint, Intent, Owner, damaged_checkpoint};
 pub(super) use owned::{Advance, OwnedCheckpoint};
 pub(super) use position::Position;
-pub(crate) use summary::read_summary;
+pub(crate) use summary::{read_end, read_summary};
 pub(super) use upkeep::keep_up;

@@ -1,6 +1,7 @@
 //! Reads a checkpoint for those who only read the archive.
 
 use super::format::Checkpoint;
+use crate::archive::ArchiveEnd;
 use crate::archive::audit::CheckpointSummary;
 use crate::fault::Fault;
 use crate::storage::CheckpointStore;
@@ -25,5 +26,23 @@ pub(crate) async fn read_summary(
         compacted: checkpoint.compacted,
         name_formats: checkpoint.name_formats,
         losses: checkpoint.losses.into_iter().chain(pending).collect(),
+    }))
+}
+
+pub(crate) async fn read_end(
+    store: &dyn CheckpointStore,
+    partition: &str,
+) -> Result<Option<ArchiveEnd>, Fault> {
+    let Some((content, _)) = store.read_checkpoint(partition).await? else {
+        return Ok(None);
+    };
+    let checkpoint = Checkpoint::decode(&content, partition)?;
+    let intended = checkpoint.pending.as_ref().map(|file| &file.next);
+    Ok(Some(ArchiveEnd {
+        next_sequence: checkpoint.position.next_sequence,
+        name_time: intended.unwrap_or(&checkpoint.position).name_time,
+        is_pending: intended.is_some(),
+        compacted: checkpoint.compacted,
+        name_formats: checkpoint.name_formats,
     }))
 }

@@ -1,4 +1,4 @@
-//! `check`: whether a capture would work, before it is applied.
+//! `check`: whether a capture or a table would work, before it is applied.
 
 mod report;
 
@@ -8,11 +8,12 @@ use std::process::ExitCode;
 use futures::{StreamExt, stream};
 
 use self::report::Report;
-use super::manifest::{self, Manifest, Named};
+use super::manifest::{self, Manifest, Named, Resource};
 use super::runtime::on_one_thread;
 use super::{identity, signals};
 use crate::fault::{Fault, Reason};
 use crate::worker::checks::{self, Finding, MissingSecrets, Subject};
+use crate::worker::table::{self, TablePlan};
 use crate::worker::{Destination, Plan};
 
 /// Fewer than the five readers that a partition allows, in case they share a hub.
@@ -37,7 +38,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         let other = |error| Fault::new(Reason::InvalidSpec, format!("{error:#}"));
         vec![Named {
             name: String::new(),
-            manifest: Err(error.downcast().unwrap_or_else(other)),
+            resource: Err(error.downcast().unwrap_or_else(other)),
         }]
     });
     let mut findings = Vec::new();
@@ -45,8 +46,15 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
         // A first interrupt lets the checks finish, so that the scratch name is removed.
         signals::shutdown_token()?;
         let checked =
-            stream::iter(resources).map(async |Named { name, manifest }| match manifest {
-                Ok(manifest) => (name, check(manifest, &args).await),
+            stream::iter(resources).map(async |Named { name, resource }| match resource {
+                Ok(Resource::Capture(manifest)) => (name, check(*manifest, &args).await),
+                Ok(Resource::Table(manifest)) => {
+                    let plan = TablePlan {
+                        identity: args.identity.identity(),
+                        ..manifest.plan(args.directory.as_deref())
+                    };
+                    (name, table::check(plan).await)
+                }
                 Err(fault) => (name, vec![Subject::Spec.failed(fault)]),
             });
         findings = checked.buffered(RESOURCES_AT_ONCE).collect().await;

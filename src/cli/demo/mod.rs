@@ -1,7 +1,8 @@
-//! `demo`: a sandbox hub and a worker together, writing to a folder.
+//! `demo`: a sandbox hub, a capture and a table together, writing to a folder.
 
 mod audit;
 mod screen;
+mod table;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -61,14 +62,16 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 async fn demonstrate(folder: &Path) -> anyhow::Result<()> {
-    let stop = signals::shutdown_token()?.child_token();
+    let interrupt = signals::shutdown_token()?;
+    let stop = interrupt.child_token();
     let config = Config {
         listen: ([127, 0, 0, 1], 0).into(),
         partitions: EVENTS_PER_TICK.len(),
         ..Config::default()
     };
     let hub = Sandbox::start(config).await?;
-    let manifest = Manifest::parse(&manifest(&hub.connection_string()))?;
+    let text = manifest(&hub.connection_string());
+    let manifest = Manifest::parse(&text)?;
     let secret = manifest.secret(&manifest.spec.source.connection_string_secret_ref)?;
     let plan = Plan::new(manifest.spec, secret, Destination::Folder(folder.into()));
     let state = Arc::new(WorkerState::new("demo".into(), 0, 1));
@@ -95,6 +98,7 @@ async fn demonstrate(folder: &Path) -> anyhow::Result<()> {
         sent == archived,
         "the demo was stopped before it had read every event. Run it again"
     );
+    screen.say(&table::make_and_describe(&text, folder, interrupt).await?);
     Ok(())
 }
 
@@ -135,7 +139,9 @@ fn body(partition: usize, sequence: i64) -> Vec<u8> {
     let readings: Vec<i64> = (0..240)
         .map(|sample| (sequence * 31 + sample * 17) % 1000)
         .collect();
-    serde_json::json!({"device": partition, "message": sequence, "readings": readings})
+    let temperature = (180 + 20 * partition as i64 + sequence * 7 % 30) as f64 / 10.0;
+    let device = format!("sensor-{partition}");
+    serde_json::json!({"device": device, "message": sequence, "temperature": temperature, "readings": readings})
         .to_string()
         .into()
 }
@@ -149,11 +155,18 @@ stringData: {{connectionString: '{connection_string}'}}
 ---
 apiVersion: eventhubcapture.dev/v1alpha1
 kind: EventHubCapture
+metadata: {{name: demo}}
 spec:
   source: {{namespace: sandbox, eventHub: telemetry, consumerGroup: capture, connectionStringSecretRef: {{name: hub}}}}
   destination: {{blobContainer: {CONTAINER}}}
   intervalInSeconds: 10
   sizeLimitInBytes: 1048576
+---
+apiVersion: eventhubcapture.dev/v1alpha1
+kind: EventHubTable
+spec:
+  archive: {{captureRef: {{name: demo}}}}
+  table: {{blobContainer: tables, path: telemetry}}
 "
     )
 }

@@ -6,14 +6,22 @@ use std::time::Duration;
 use anyhow::{Context, anyhow};
 use k8s_openapi::api::core::v1::Secret as StoredSecret;
 use kube::api::{DynamicObject, GetParams, Request};
-use kube::{Client, Config, Resource};
+use kube::{Client, Config, Resource as KubeResource};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Manifest, Secrets, strictly};
-use crate::api::{self, EventHubCapture, EventHubCaptureSpec};
+use super::capture::Manifest;
+use super::resources::Resource;
+use super::secrets::Secrets;
+use super::strict::strictly;
+use super::table::TableManifest;
+use crate::api::{
+    self, EventHubCapture, EventHubCaptureSpec, EventHubTable, EventHubTableSpec, InvalidSpec,
+    SecretKeyRef,
+};
 use crate::azure::root_cause;
 use crate::fault::{Fault, Reason};
+use crate::worker::table::TablePlan;
 
 const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -27,16 +35,48 @@ pub(super) fn object_name(text: &str) -> Result<String, &'static str> {
     is_valid.then(|| text.into()).ok_or(remedy)
 }
 
+#[derive(Clone)]
+pub(super) enum Wanted {
+    Capture(String),
+    Table(String),
+}
+
+impl Wanted {
+    /// With a kind before a slash, as kubectl takes it.
+    pub fn parse(text: &str) -> Result<Self, &'static str> {
+        let (kind, name) = text.split_once('/').unwrap_or(("ehc", text));
+        match kind.to_lowercase().trim_end_matches(".eventhubcapture.dev") {
+            "eht" | "eventhubtable" | "eventhubtables" => object_name(name).map(Self::Table),
+            "ehc" | "eventhubcapture" | "eventhubcaptures" => object_name(name).map(Self::Capture),
+            _ => object_name(text).map(Self::Capture),
+        }
+    }
+}
+
+impl std::fmt::Display for Wanted {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Capture(name) => f.write_str(name),
+            Self::Table(name) => write!(f, "eht/{name}"),
+        }
+    }
+}
+
 /// On a thread of its own, since the caller's may be running a runtime already.
-pub(super) fn fetch(name: &str, namespace: Option<&str>) -> anyhow::Result<Manifest> {
+pub(super) fn fetch(wanted: &Wanted, namespace: Option<&str>) -> anyhow::Result<Resource> {
     let work = || {
         let mut builder = tokio::runtime::Builder::new_current_thread();
         let runtime = builder.enable_all().build()?;
-        let manifest =
-            runtime.block_on(async { Cluster::connect(namespace).await?.manifest(name).await });
+        let resource = runtime.block_on(async {
+            let cluster = Cluster::connect(namespace).await?;
+            Ok(match wanted {
+                Wanted::Capture(name) => Resource::Capture(cluster.capture(name).await?.into()),
+                Wanted::Table(name) => Resource::Table(cluster.table(name).await?.into()),
+            })
+        });
         // A hung name lookup must not hold up the error.
         runtime.shutdown_background();
-        manifest
+        resource
     };
     std::thread::scope(|scope| scope.spawn(work).join())
         .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
@@ -75,34 +115,76 @@ impl Cluster {
         })
     }
 
-    async fn manifest(&self, name: &str) -> anyhow::Result<Manifest> {
-        let captures = EventHubCapture::url_path(&(), Some(&self.namespace));
-        let absent = "Check the name and --kube-namespace with `kubectl get eventhubcaptures --all-namespaces`";
-        let subject = format!("EventHubCapture {name}");
-        let capture: DynamicObject = self
-            .get(&captures, name, &subject, absent)
-            .await
-            .map_err(anyhow::Error::msg)?;
-        let spec = read_spec(&capture.data["spec"], &subject)?;
+    async fn resource<K: KubeResource<DynamicType = ()>, S: DeserializeOwned>(
+        &self,
+        name: &str,
+        validate: fn(&S) -> Result<(), InvalidSpec>,
+    ) -> anyhow::Result<(DynamicObject, S)> {
+        let all = K::url_path(&(), Some(&self.namespace));
+        let plural = K::plural(&());
+        let absent = format!(
+            "Check the name and --kube-namespace with `kubectl get {plural} --all-namespaces`"
+        );
+        let subject = format!("{} {name}", K::kind(&()));
+        let found: DynamicObject =
+            (self.get(&all, name, &subject, &absent).await).map_err(anyhow::Error::msg)?;
+        // The API server has checked it, so a field that we can't read is a later version's.
+        let spec = strictly(&found.data["spec"], &[], &subject).with_context(|| {
+            format!("{subject} may be too new for this program. Use the operator's version of it")
+        })?;
+        validate(&spec).map_err(|error| Fault::new(Reason::InvalidSpec, error.to_string()))?;
+        Ok((found, spec))
+    }
+
+    async fn capture(&self, name: &str) -> anyhow::Result<Manifest> {
+        let (capture, spec) = self
+            .resource::<EventHubCapture, EventHubCaptureSpec>(name, api::validate)
+            .await?;
         let references = [
             spec.source.connection_string_secret_ref.clone(),
             spec.destination.connection_string_secret_ref.clone(),
             spec.checkpoint.connection_string_secret_ref.clone(),
             spec.notification_secret(),
         ];
-        let mut secrets = BTreeMap::new();
-        for reference in references.into_iter().flatten() {
-            if let Entry::Vacant(place) = secrets.entry(reference.name) {
-                let secret = self.secret(place.key()).await;
-                place.insert(secret);
-            }
-        }
         Ok(Manifest {
             has_held_hubs: has_held_hubs(&capture.data["status"]),
             metadata: capture.metadata,
             spec,
-            secrets: Secrets::Fetched(secrets),
+            secrets: self.secrets(&references).await,
         })
+    }
+
+    async fn table(&self, name: &str) -> anyhow::Result<TableManifest> {
+        let (table, spec) = self
+            .resource::<EventHubTable, EventHubTableSpec>(name, api::validate_table)
+            .await?;
+        let capture = match &spec.archive.capture_ref {
+            Some(it) => Some(
+                self.resource::<EventHubCapture, _>(&it.name, api::validate)
+                    .await?
+                    .1,
+            ),
+            None => None,
+        };
+        Ok(TableManifest {
+            metadata: table.metadata,
+            secrets: self
+                .secrets(&TablePlan::secret_references(&spec, capture.as_ref()))
+                .await,
+            spec,
+            capture,
+        })
+    }
+
+    async fn secrets(&self, references: &[Option<SecretKeyRef>]) -> Secrets {
+        let mut secrets = BTreeMap::new();
+        for reference in references.iter().flatten() {
+            if let Entry::Vacant(place) = secrets.entry(reference.name.clone()) {
+                let secret = self.secret(place.key()).await;
+                place.insert(secret);
+            }
+        }
+        Secrets::Fetched(secrets)
     }
 
     async fn secret(&self, name: &str) -> Result<BTreeMap<String, Vec<u8>>, Fault> {
@@ -187,13 +269,4 @@ fn unusable(host: &str, error: &kube::Error) -> String {
 fn is_about_credentials(error: &(dyn std::error::Error + 'static)) -> bool {
     std::iter::successors(Some(error), |error| error.source())
         .any(|error| error.is::<kube::client::AuthError>())
-}
-
-/// The API server has checked it, so a field that we can't read is a later version's.
-fn read_spec(spec: &Value, subject: &str) -> anyhow::Result<EventHubCaptureSpec> {
-    let spec = strictly(spec, &[], subject).with_context(|| {
-        format!("{subject} may be too new for this program. Use the operator's version of it")
-    })?;
-    api::validate(&spec).map_err(|error| Fault::new(Reason::InvalidSpec, error.to_string()))?;
-    Ok(spec)
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use kube::Resource;
 use serde_json::Value;
 
-use crate::api::EventHubCapture;
+use crate::api::{EventHubCapture, EventHubTable};
 use crate::cli::input;
 use crate::fault::{Fault, Reason};
 
@@ -14,6 +14,7 @@ const LARGEST: u64 = 1 << 20;
 
 pub(super) struct Documents {
     pub captures: Vec<Value>,
+    pub tables: Vec<Value>,
     pub secrets: Vec<Value>,
 }
 
@@ -53,9 +54,13 @@ impl Documents {
                 _ => vec![document],
             }
         });
-        let (captures, mut secrets): (Vec<Value>, _) =
-            documents.partition(|document| document["kind"] == *EventHubCapture::kind(&()));
-        secrets.retain(|document| document["kind"] == "Secret");
-        Ok(Self { captures, secrets })
+        let documents = Vec::from_iter(documents);
+        let of_kind =
+            |kind: &str| Vec::from_iter(documents.iter().filter(|it| it["kind"] == kind).cloned());
+        Ok(Self {
+            captures: of_kind(&EventHubCapture::kind(&())),
+            tables: of_kind(&EventHubTable::kind(&())),
+            secrets: of_kind("Secret"),
+        })
     }
 }

@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 
 use futures::future::join_all;
 
-use super::retry::with_retries;
 use crate::archive::NameFormat;
 use crate::archive::audit::CheckpointSummary;
 use crate::capture::read_summary;
 use crate::fault::Fault;
-use crate::storage::CheckpointStore;
+use crate::storage::{CheckpointStore, with_retries};
 
 /// Partitions are numbered from 0, and this many in a row with no checkpoint end the search.
 const AT_ONCE: usize = 8;

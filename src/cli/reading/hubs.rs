@@ -2,8 +2,8 @@
 
 use anyhow::{Context, bail, ensure};
 
-use super::retry::with_retries;
 use crate::api::HubSelection;
+use crate::storage::with_retries;
 use crate::worker::Stores;
 
 /// More than this are counted, not listed.

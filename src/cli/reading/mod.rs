@@ -2,7 +2,6 @@
 
 mod checkpoints;
 mod hubs;
-mod retry;
 mod selection;
 mod spinner;
 
@@ -17,14 +16,13 @@ use crate::archive::{Catalogue, Contents, LocalFiles, Order, Scan, TimeRange};
 use crate::azure::{EventHub, Identity};
 use crate::capture::Until;
 use crate::fault::Fault;
-use crate::storage::{Entry, Folder, Storage};
+use crate::storage::{Entry, Folder, Retrying, Storage};
 use crate::worker::{Destination, Plan, Stores, capture_settings};
 
 use anyhow::{bail, ensure};
 use jiff::Timestamp;
 
 pub(super) use self::hubs::{hub_name, listed};
-pub(super) use self::retry::with_retries;
 pub(super) use selection::Selection;
 pub(super) use spinner::Spinner;
 
@@ -237,7 +235,7 @@ impl Archive {
                 spec.source.namespace, spec.source.event_hub
             )),
             catalogue: Catalogue {
-                reader: Arc::new(retry::Retrying(storage)),
+                reader: Arc::new(Retrying(storage)),
                 contents: Contents::Named(checkpoints.name_formats(&names)),
             },
             loose: Vec::new(),

@@ -15,11 +15,12 @@ use tokio_util::sync::CancellationToken;
 
 use self::mark::mark;
 use self::place::Place;
-use super::reading::{NO_FILES, Selection, Spinner, with_retries};
+use super::reading::{NO_FILES, Selection, Spinner};
 use super::runtime::on_one_thread;
 use super::{identity, reading, signals};
 use crate::archive::{Event, ReadError, Scan};
 use crate::azure::{Sender, Sent};
+use crate::storage::with_retries;
 
 /// What is read ahead of sending. The hub's own limit cuts batches shorter where it must.
 const MOST_EVENTS: usize = 1000;

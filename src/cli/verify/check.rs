@@ -10,7 +10,8 @@ use super::report::Report;
 use crate::archive::audit::{Audit, Evidence, Finding, HubView, Kind, Rules};
 use crate::archive::{Contents, Found, Order, ReadError, Scan};
 use crate::capture::{Source, read_summary};
-use crate::cli::reading::{Archive, Spinner, with_retries};
+use crate::cli::reading::{Archive, Spinner};
+use crate::storage::with_retries;
 
 /// For one partition. Beyond this they would only fill memory.
 const MOST_FINDINGS: usize = 10_000;

@@ -7,8 +7,9 @@ use jiff::Timestamp;
 use crate::archive::TimeRange;
 use crate::archive::audit::{CheckpointSummary, HubView};
 use crate::capture::{ReadFrom, Source, first_event};
-use crate::cli::reading::{Archive, with_retries};
+use crate::cli::reading::Archive;
 use crate::fault::Fault;
+use crate::storage::with_retries;
 
 /// By partition. To be called before any file is listed.
 pub(super) async fn ask(

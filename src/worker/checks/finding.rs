@@ -15,6 +15,7 @@ pub(crate) enum Subject {
     Listing,
     CheckpointContainer,
     Checkpoints,
+    Table,
     RoundTrip,
     Clock,
     ResourceManager,
@@ -34,6 +35,7 @@ impl Subject {
             Self::Listing => "listing",
             Self::CheckpointContainer => "checkpoint-container",
             Self::Checkpoints => "checkpoints",
+            Self::Table => "table",
             Self::RoundTrip => "round-trip",
             Self::Clock => "clock",
             Self::ResourceManager => "resource-manager",
@@ -53,16 +55,16 @@ impl Subject {
         self.found(Outcome::Failed(fault))
     }
 
-    pub(super) fn passed(self, what: impl Into<String>) -> Finding {
+    pub(in crate::worker) fn passed(self, what: impl Into<String>) -> Finding {
         self.found(Outcome::Passed(what.into()))
     }
 
-    pub(super) fn unproved(self, why: impl Into<String>) -> Finding {
+    pub(in crate::worker) fn unproved(self, why: impl Into<String>) -> Finding {
         self.found(Outcome::Unproved(why.into()))
     }
 
     /// It can't be tried until the other is mended.
-    pub(super) fn waits_for(self, other: Self) -> Finding {
+    pub(in crate::worker) fn waits_for(self, other: Self) -> Finding {
         self.unproved(format!("not tried, since {} failed", other.name()))
     }
 }
@@ -89,7 +91,7 @@ pub(crate) enum Outcome {
 }
 
 /// Sorted, and with a fault that several checks met shown once.
-pub(super) fn tidy(mut findings: Vec<Finding>) -> Vec<Finding> {
+pub(in crate::worker) fn tidy(mut findings: Vec<Finding>) -> Vec<Finding> {
     findings.sort_by_key(|finding| finding.subject);
     let mut shown: Vec<Finding> = Vec::new();
     for finding in findings {

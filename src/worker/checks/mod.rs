@@ -13,6 +13,8 @@ mod start;
 mod storage;
 
 pub(crate) use command::{MissingSecrets, everything};
+pub(super) use finding::tidy;
 pub(crate) use finding::{Finding, Outcome, Subject};
 pub(super) use memory::outgrown;
+pub(super) use patience::Patience;
 pub(super) use start::{StartChecks, reach_endpoint};

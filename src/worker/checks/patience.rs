@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::fault::{Fault, Reason};
 
 #[derive(Clone, Copy)]
-pub(super) struct Patience(Duration);
+pub(in crate::worker) struct Patience(Duration);
 
 impl Patience {
     /// For a person who is waiting, and for what a worker can start without.

@@ -5,4 +5,4 @@ mod write;
 
 pub(crate) use decode::next_json_line;
 pub(super) use write::JsonLinesEncoder;
-pub(crate) use write::write_json_line;
+pub(crate) use write::{write_json_line, write_json_properties};

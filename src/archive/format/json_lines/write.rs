@@ -61,6 +61,11 @@ pub(crate) fn write_json_line(out: &mut impl io::Write, event: &Event) -> io::Re
     out.write_all(b"\n")
 }
 
+pub(crate) fn write_json_properties(out: &mut Vec<u8>, properties: &Properties) {
+    serde_json::to_writer(out, &Json(properties))
+        .expect("memory takes any bytes, and keys are text");
+}
+
 struct Json<'a, T: ?Sized>(&'a T);
 
 impl Serialize for Json<'_, Event> {

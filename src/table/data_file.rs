@@ -1,0 +1,209 @@
+//! Writes one of the table's Parquet files, uploading it as it grows.
+
+use std::io;
+use std::sync::Arc;
+
+use delta_kernel::arrow::array::{RecordBatch, StructArray};
+use delta_kernel::arrow::datatypes::SchemaRef;
+use delta_kernel::engine::arrow_conversion::TryFromArrow;
+use delta_kernel::expressions::ColumnName;
+use delta_kernel::schema::StructType;
+use delta_kernel_default_engine::stats::FileStatsAccumulator;
+use futures::future::BoxFuture;
+use parquet::arrow::ArrowWriter;
+use parquet::arrow::arrow_writer::ArrowWriterOptions;
+use parquet::basic::{Compression, Encoding};
+use parquet::file::metadata::KeyValue;
+use parquet::file::properties::{EnabledStatistics, WriterProperties};
+
+use super::blocking::Blocking;
+use super::context::Context;
+use super::rows::{BATCH_BYTES, DATE, Day, ENQUEUED, RESCUED};
+use crate::fault::{Fault, Reason};
+use crate::storage::Upload;
+
+/// From this size on, a file is left as it is.
+pub(super) const LARGE_FILE: u64 = 128 << 20;
+/// In a file's footer: how many of its rows can be read at a time, wherever the widest are.
+pub(super) const ROWS_PER_BATCH: &str = "eventhubcapture.rowsPerBatch";
+const OUR_NAMES: &str = "part-ehc-";
+const PART_BYTES: usize = 8 << 20;
+/// Delta's default.
+const COLUMNS_WITH_STATISTICS: usize = 32;
+
+pub(super) struct WrittenFile {
+    pub name: String,
+    pub day: Day,
+    pub bytes: u64,
+    pub statistics: StructArray,
+}
+
+pub(super) struct DataFile {
+    name: String,
+    pub day: Day,
+    pub schema: SchemaRef,
+    writer: ArrowWriter<Sink>,
+    statistics: FileStatsAccumulator,
+    rows_per_batch: usize,
+}
+
+/// Whether a worker wrote the file of that name, in the table's folder.
+pub(super) fn is_our_name(name: &str) -> bool {
+    let (folder, file) = name.split_once('/').unwrap_or_default();
+    let id = file
+        .strip_prefix(OUR_NAMES)
+        .and_then(|it| it.strip_suffix(".parquet"));
+    folder.starts_with(DATE) && id.is_some_and(|id| uuid::Uuid::try_parse(id).is_ok())
+}
+
+pub(super) fn row_group_memory(cx: &Context) -> usize {
+    cx.memory(8, 128 << 20)
+}
+
+pub(super) fn bug(error: impl std::fmt::Display) -> Fault {
+    let message = format!("rows could not be written ({error}), which is a bug. Please report it");
+    Fault::new(Reason::InternalError, message)
+}
+
+fn properties() -> WriterProperties {
+    let mut properties = WriterProperties::builder()
+        .set_compression(Compression::SNAPPY)
+        .set_statistics_enabled(EnabledStatistics::Chunk)
+        .set_offset_index_disabled(true)
+        .set_dictionary_page_size_limit(256 << 10);
+    // Their values seldom repeat, so looking them up would be time lost.
+    for column in [
+        "eh_sequence",
+        ENQUEUED,
+        "eh_system_properties",
+        RESCUED,
+        "eh_body",
+    ] {
+        properties = (properties.set_column_dictionary_enabled(column.into(), false))
+            .set_column_encoding(column.into(), Encoding::PLAIN);
+    }
+    properties.build()
+}
+
+impl DataFile {
+    pub fn new(cx: &Context, day: Day, schema: SchemaRef) -> Result<Self, Fault> {
+        let name = format!("{DATE}={day}/{OUR_NAMES}{}.parquet", uuid::Uuid::new_v4());
+        let sink = Sink {
+            blocking: cx.blocking.clone(),
+            upload: cx.folder.upload(&name).into(),
+            offset: 0,
+            part: Vec::new(),
+            sending: None,
+            fault: None,
+        };
+        let options = ArrowWriterOptions::new().with_properties(properties());
+        let options = options.with_skip_arrow_metadata(true);
+        let described = schema.fields().iter().take(COLUMNS_WITH_STATISTICS);
+        let described = Vec::from_iter(described.map(|it| ColumnName::new([it.name()])));
+        let columns = StructType::try_from_arrow(&*schema).map_err(bug)?;
+        Ok(Self {
+            name,
+            day,
+            writer: ArrowWriter::try_new_with_options(sink, schema.clone(), options)
+                .map_err(bug)?,
+            schema,
+            statistics: FileStatsAccumulator::new(&described, &columns),
+            rows_per_batch: usize::MAX,
+        })
+    }
+
+    pub fn write(&mut self, batch: &RecordBatch) -> Result<(), Fault> {
+        let columns = batch.columns().iter();
+        let bytes = columns.map(|it| it.to_data().get_slice_memory_size().unwrap_or(0));
+        let fitting = batch.num_rows() * BATCH_BYTES / bytes.sum::<usize>().max(1);
+        self.rows_per_batch = self.rows_per_batch.min(fitting.max(1));
+        self.statistics.merge(batch).map_err(bug)?;
+        let written = self.writer.write(batch);
+        self.outcome(written)
+    }
+
+    /// What its open row group takes.
+    pub fn memory(&self) -> usize {
+        self.writer.memory_size()
+    }
+
+    pub fn end_row_group(&mut self) -> Result<(), Fault> {
+        let flushed = self.writer.flush();
+        self.outcome(flushed)
+    }
+
+    pub fn is_large(&self) -> bool {
+        self.writer.bytes_written() as u64 >= LARGE_FILE
+    }
+
+    /// `None` if it has no row.
+    pub fn finish(mut self) -> Result<Option<WrittenFile>, Fault> {
+        let rows = self.rows_per_batch.to_string();
+        (self.writer).append_key_value_metadata(KeyValue::new(ROWS_PER_BATCH.into(), rows));
+        let finished = self.writer.finish();
+        self.outcome(finished.map(drop))?;
+        let Some(statistics) = self.statistics.finish().map_err(bug)? else {
+            return Ok(None);
+        };
+        Ok(Some(WrittenFile {
+            bytes: self.writer.inner_mut().finish()?,
+            name: self.name,
+            day: self.day,
+            statistics,
+        }))
+    }
+
+    fn outcome(&mut self, result: parquet::errors::Result<()>) -> Result<(), Fault> {
+        let fault = self.writer.inner_mut().fault.clone();
+        fault.map_or_else(|| result.map_err(bug), Err)
+    }
+}
+
+/// Sends one part while the next is filled.
+struct Sink {
+    blocking: Blocking,
+    upload: Arc<dyn Upload>,
+    offset: u64,
+    part: Vec<u8>,
+    sending: Option<BoxFuture<'static, Result<(), Fault>>>,
+    /// The writer would pass on only its text.
+    fault: Option<Fault>,
+}
+
+impl Sink {
+    fn settle(&mut self) -> Result<(), Fault> {
+        let sending = self.sending.take();
+        sending.map_or(Ok(()), |it| self.blocking.wait(it))
+    }
+
+    fn finish(&mut self) -> Result<u64, Fault> {
+        self.settle()?;
+        let last = std::mem::take(&mut self.part);
+        let bytes = self.offset + last.len() as u64;
+        (self.blocking).wait(self.upload.finish(self.offset, last.into()))?;
+        Ok(bytes)
+    }
+}
+
+impl io::Write for Sink {
+    fn write(&mut self, data: &[u8]) -> io::Result<usize> {
+        if self.part.len() == PART_BYTES {
+            self.fault = self.fault.take().or_else(|| self.settle().err());
+            if let Some(fault) = &self.fault {
+                return Err(io::Error::other(fault.clone()));
+            }
+            let part = std::mem::replace(&mut self.part, Vec::with_capacity(PART_BYTES));
+            let (upload, offset) = (self.upload.clone(), self.offset);
+            let send = async move { upload.add(offset, part.into()).await };
+            self.sending = Some(self.blocking.start(send));
+            self.offset += PART_BYTES as u64;
+        }
+        let taken = data.len().min(PART_BYTES - self.part.len());
+        self.part.extend_from_slice(&data[..taken]);
+        Ok(taken)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

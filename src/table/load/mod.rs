@@ -1,0 +1,7 @@
+//! Reads archive files into a draft of the next commit.
+
+mod draft;
+mod file;
+
+pub(super) use draft::Draft;
+pub(super) use file::{Loaded, has_news, is_sound, load_file};

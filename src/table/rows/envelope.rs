@@ -1,0 +1,108 @@
+//! The columns that every table has: which event a row is of, and what no other column took.
+
+use std::sync::Arc;
+
+use delta_kernel::arrow::array::{
+    ArrayRef, BinaryBuilder, Int64Builder, StringBuilder, TimestampMicrosecondBuilder,
+};
+
+use super::column::ColumnType;
+use super::record::Record;
+use super::time;
+use crate::archive::{Properties, Value, write_json_properties};
+
+pub(crate) const ENQUEUED: &str = "eh_enqueued";
+/// The table is partitioned by it, so it is in no file.
+pub(crate) const DATE: &str = "eh_date";
+pub(crate) const RESCUED: &str = "eh_rescued";
+pub(crate) const ERROR: &str = "eh_error";
+const PARTITION_KEY: &str = "x-opt-partition-key";
+
+pub(crate) const FIXED_COLUMNS: [(&str, ColumnType); 12] = [
+    ("eh_hub", ColumnType::String),
+    ("eh_partition", ColumnType::String),
+    ("eh_sequence", ColumnType::Long),
+    ("eh_record", ColumnType::Long),
+    (ENQUEUED, ColumnType::Timestamp),
+    (DATE, ColumnType::Date),
+    ("eh_key", ColumnType::String),
+    ("eh_properties", ColumnType::String),
+    ("eh_system_properties", ColumnType::String),
+    (RESCUED, ColumnType::String),
+    ("eh_body", ColumnType::Binary),
+    (ERROR, ColumnType::String),
+];
+
+#[derive(Default)]
+pub(super) struct Envelopes {
+    hub: StringBuilder,
+    partition: StringBuilder,
+    sequence: Int64Builder,
+    record: Int64Builder,
+    enqueued: TimestampMicrosecondBuilder,
+    key: StringBuilder,
+    properties: StringBuilder,
+    system_properties: StringBuilder,
+    rescued: StringBuilder,
+    body: BinaryBuilder,
+    error: StringBuilder,
+    scratch: Vec<u8>,
+}
+
+/// What is in none of a row's other columns.
+#[derive(Default)]
+pub(super) struct Remainder<'a> {
+    pub rescued: Option<&'a str>,
+    pub body: Option<&'a [u8]>,
+    pub error: Option<&'a str>,
+}
+
+impl Envelopes {
+    pub fn push(&mut self, record: &Record, remainder: Remainder) {
+        let (partition, event) = (&record.of.partition, &record.of.event);
+        self.hub.append_value(&partition.hub);
+        self.partition.append_value(&partition.id);
+        self.sequence.append_value(event.sequence);
+        self.record.append_value(record.index as i64);
+        self.enqueued
+            .append_value(time::microseconds(event.enqueued));
+        let key = event
+            .system_properties
+            .iter()
+            .find_map(|entry| match entry {
+                (name, Value::Text(key)) if name == PARTITION_KEY => Some(key),
+                _ => None,
+            });
+        self.key.append_option(key);
+        let scratch = &mut self.scratch;
+        (self.properties).append_value(as_json(&event.properties, scratch));
+        (self.system_properties).append_value(as_json(&event.system_properties, scratch));
+        self.rescued.append_option(remainder.rescued);
+        self.body.append_option(remainder.body);
+        self.error.append_option(remainder.error);
+    }
+
+    /// In the order of [`FIXED_COLUMNS`], without the date.
+    pub fn finish(mut self) -> Vec<ArrayRef> {
+        let enqueued = self.enqueued.finish();
+        vec![
+            Arc::new(self.hub.finish()),
+            Arc::new(self.partition.finish()),
+            Arc::new(self.sequence.finish()),
+            Arc::new(self.record.finish()),
+            Arc::new(enqueued.with_data_type(ColumnType::Timestamp.arrow())),
+            Arc::new(self.key.finish()),
+            Arc::new(self.properties.finish()),
+            Arc::new(self.system_properties.finish()),
+            Arc::new(self.rescued.finish()),
+            Arc::new(self.body.finish()),
+            Arc::new(self.error.finish()),
+        ]
+    }
+}
+
+fn as_json<'a>(properties: &Properties, scratch: &'a mut Vec<u8>) -> &'a str {
+    scratch.clear();
+    write_json_properties(scratch, properties);
+    str::from_utf8(scratch).unwrap_or_default()
+}

@@ -1,0 +1,172 @@
+//! One partition's way through its files: which names to list, and when to look again.
+//!
+//! A partition's files appear in the order of their names. So a listing may miss a file, but one
+//! that begins after a later file was seen cannot.
+
+use std::collections::VecDeque;
+use std::ops::RangeInclusive;
+
+use jiff::{SignedDuration, Timestamp};
+
+use crate::archive::{ArchiveEnd, ArchivedFile, Catalogue, Order};
+use crate::fault::Fault;
+use crate::table::place::{LONGEST_WINDOW, Place};
+
+const SECOND: SignedDuration = SignedDuration::from_secs(1);
+/// A file that appears now is named at most this long ago, unless its writer is catching up.
+const RECENT: SignedDuration = SignedDuration::from_mins(65);
+/// Names run ahead of the clock where files fill within a second.
+const AHEAD: SignedDuration = SignedDuration::from_mins(1);
+
+pub(crate) struct Cursor {
+    pub catalogue: Catalogue,
+    pub is_compacted: bool,
+    /// With all that has been read, committed or not.
+    pub place: Place,
+    /// The name of the last event's file, if this process read it.
+    pub last_file: Option<String>,
+    pub queue: VecDeque<ArchivedFile>,
+    /// Files that are named before the start can't hold any event of it.
+    first_name: Timestamp,
+    /// Files that are named up to this time have been read.
+    through: Option<Timestamp>,
+    /// The times that are still to be listed, once the queue is empty.
+    unlisted: Option<RangeInclusive<Timestamp>>,
+    /// Whether `unlisted` leaves out times after `through`, which holds only if it has no file.
+    is_glance: bool,
+    /// No file that is named up to this time has an unseen one before it.
+    sure_through: Option<Timestamp>,
+    /// Whether its last pass came to the end.
+    is_settled: bool,
+    end: Option<ArchiveEnd>,
+    /// The checkpoint has moved, so the pass should end on this event.
+    expected: Option<i64>,
+}
+
+fn shifted(time: Timestamp, by: SignedDuration) -> Timestamp {
+    time.saturating_add(by).unwrap_or(time)
+}
+
+impl Cursor {
+    pub fn new(catalogue: Catalogue, place: Place, start: Option<Timestamp>) -> Self {
+        let start = start.filter(|_| place.sequence.is_none());
+        Self {
+            catalogue,
+            is_compacted: false,
+            place,
+            last_file: None,
+            queue: VecDeque::new(),
+            first_name: start.map_or(Timestamp::UNIX_EPOCH, |it| shifted(it, -LONGEST_WINDOW)),
+            through: place.settled_time(),
+            unlisted: None,
+            is_glance: false,
+            sure_through: None,
+            is_settled: false,
+            end: None,
+            expected: None,
+        }
+    }
+
+    fn next_name(&self) -> Timestamp {
+        let after = self.through.map(|it| shifted(it, SECOND));
+        after
+            .unwrap_or(self.first_name)
+            .max(self.first_name)
+            .max(Timestamp::UNIX_EPOCH)
+    }
+
+    /// Decides what to list. Without a checkpoint's word, only a search looks at names that aren't recent.
+    pub fn begin_pass(&mut self, now: Timestamp, end: Option<ArchiveEnd>, is_search: bool) {
+        let from = self.next_name();
+        let before = std::mem::replace(&mut self.end, end);
+        let was_settled = std::mem::take(&mut self.is_settled);
+        self.queue.clear();
+        (self.is_glance, self.expected) = (false, None);
+        self.unlisted = match self.end.as_ref().and_then(|it| Some((it, it.name_time?))) {
+            _ if !was_settled => Some(from..=Timestamp::MAX),
+            Some((end, _)) if before.as_ref() == Some(end) && !end.is_pending => None,
+            Some((end, newest)) => {
+                let has_moved = before.is_none_or(|it| it.next_sequence != end.next_sequence);
+                self.expected = has_moved.then(|| end.next_sequence.saturating_sub(1));
+                Some(from..=newest)
+            }
+            None => {
+                let recent = shifted(now, -RECENT);
+                self.is_glance = !is_search && from < recent;
+                Some(if self.is_glance { recent } else { from }..=shifted(now, AHEAD))
+            }
+        };
+    }
+
+    /// Lists until the queue has a file or the pass is over. It holds about `most` names at a time.
+    pub async fn fill(&mut self, partition: &str, most: usize) -> Result<(), Fault> {
+        while self.queue.is_empty() {
+            let Some(times) = self.unlisted.clone().filter(|it| !it.is_empty()) else {
+                // An empty file of a replaced worker can lie beyond its successor's next file.
+                if self
+                    .expected
+                    .take()
+                    .is_some_and(|it| Some(it) > self.place.sequence)
+                {
+                    self.rewind();
+                    continue;
+                }
+                self.is_settled = true;
+                break;
+            };
+            let mut files =
+                self.catalogue
+                    .files(Some(partition), times.clone(), Order::OldestFirst);
+            self.unlisted = None;
+            while let Some(file) = files.next().await? {
+                if std::mem::take(&mut self.is_glance) {
+                    self.unlisted = Some(self.next_name()..=*times.end());
+                    break;
+                } else if self.queue.len() >= most
+                    && self.queue.back().is_some_and(|it| it.time < file.time)
+                {
+                    self.unlisted = self
+                        .queue
+                        .back()
+                        .map(|it| shifted(it.time, SECOND)..=*times.end());
+                    break;
+                } else if Some(&file.entry.name) != self.last_file.as_ref() {
+                    self.queue.push_back(file);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a gap before the first file in the queue is real. If that is not yet known, it goes back to list again.
+    pub fn confirms_gap(&mut self) -> bool {
+        let time = |file: Option<&ArchivedFile>| file.map(|it| it.time);
+        let is_sure = time(self.queue.front()) <= self.sure_through;
+        if !is_sure {
+            self.sure_through = time(self.queue.back());
+            self.rewind();
+        }
+        is_sure
+    }
+
+    fn rewind(&mut self) {
+        self.queue.clear();
+        self.through = self.place.file_time().map(|it| shifted(it, -SECOND));
+        (self.unlisted, self.is_glance) = (Some(self.next_name()..=Timestamp::MAX), false);
+    }
+
+    /// The first file in the queue has been read.
+    pub fn advance(&mut self) {
+        let done = self.queue.pop_front().map(|it| it.time);
+        // Two formats can name a file each in one second.
+        if self.queue.front().map(|it| it.time) != done {
+            self.through = done;
+        }
+    }
+
+    /// Ends the pass short of the first file in the queue.
+    pub fn stall(&mut self) {
+        self.queue.clear();
+        (self.unlisted, self.expected, self.sure_through) = (None, None, None);
+    }
+}

@@ -1,0 +1,8 @@
+//! Keeps a table quick to read and cheap to store: compaction, checkpoints and deletion.
+
+mod compact;
+mod expiry;
+mod keeper;
+mod merges;
+
+pub(super) use keeper::Keeper;
