@@ -19,7 +19,7 @@ TEST_THREADS ?= 10
 
 .NOTPARALLEL:
 .PHONY: fuzz simulate generate cluster-demo bench bench-operator bench-memory bench-network bench-namespace
-.PHONY: test-platform test-upgrade
+.PHONY: bench-table test-platform test-upgrade
 .PHONY: test tools format lint lint-rust lint-scripts test-unit test-worker test-cluster image image-dev
 
 test: lint test-unit test-platform test-worker test-cluster
@@ -121,3 +121,9 @@ bench-network:
 bench-namespace:
 	$(CARGO) build --locked --release
 	python3 benches/namespace.py $(or $(CARGO_TARGET_DIR),target)/release/eventhub-capture $(BENCH_FLAGS)
+
+# BENCH_FLAGS="--case backlog --runs 1" picks less.
+bench-table: BUILT := $(or $(CARGO_TARGET_DIR),target)
+bench-table: tools
+	$(CARGO) build --locked --release
+	$(VENV)/python benches/table.py $(BUILT)/release/eventhub-capture --cache $(BUILT)/bench-table $(BENCH_FLAGS)

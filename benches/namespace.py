@@ -12,17 +12,17 @@ from functools import partial
 from namespace_cases import CASES, Case, Figure
 
 
-def row(case: Case, figure: Figure) -> str:
+def row(case: str, figure: Figure) -> str:
     bounds = [("at least", figure.least), ("at most", figure.most)]
     target = ", ".join(f"{words} {bound:.4g}" for words, bound in bounds if bound is not None)
     verdict = ("holds" if figure.holds else "**missed**") if target else ""
-    return f"| `{case.name}` | {figure.measure} | {figure.value:.4g} | {target} | {verdict} |"
+    return f"| `{case}` | {figure.measure} | {figure.value:.4g} | {target} | {verdict} |"
 
 
 def measure(binary: str, case: Case) -> bool:
     """Prints the case's rows, and tells whether it met its targets."""
     figures = case.run(binary)
-    print("\n".join(row(case, figure) for figure in figures), flush=True)
+    print("\n".join(row(case.name, figure) for figure in figures), flush=True)
     return all(figure.holds for figure in figures)
 
 
