@@ -47,7 +47,7 @@ pub struct EventHubTableStatus {
     /// The age, by its name, of the oldest archive file that has been found and is not in the table; 0 if there is none. Absent unless every worker says.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lag_seconds: Option<i64>,
-    /// With captureRef: the table has every event of the capture's hubs that it selects, and that was enqueued from startTime until this time, apart from late events, losses and gaps. It is a completeThroughTime that the capture had before every worker last caught up. A change of the archive or of the capture's hubs removes it until that has happened again.
+    /// With captureRef: the table has every event of the capture's hubs that it selects, and that was enqueued from the table's beginning until this time, apart from late events, losses and gaps. It is a completeThroughTime that the capture had before every worker last caught up. A change of the archive or of the capture's hubs removes it until that has happened again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub complete_through_time: Option<Timestamp>,
     /// A digest of the archive and the hubs of which completeThroughTime speaks.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::fixture::{Cluster, Scenario, condition, example};
+use super::fixture::{Cluster, RELEASE, Scenario, condition, example};
 use crate::support::container::Container;
 use crate::support::sandbox::HUB;
 use crate::support::table::TablePlace;
@@ -83,4 +83,33 @@ fn every_event_is_a_row_once_although_the_tables_worker_is_deleted_midway() {
     wait_until("its worker to go", || it.pods().len() == 1);
     let kept = TablePlace::in_container(&tables, "telemetry").read();
     assert_eq!(kept.rows, read.rows);
+}
+
+#[test]
+fn an_operator_without_the_crd_of_tables_captures_and_serves_tables_once_it_is_there() {
+    let Some((cluster, _turn)) = Cluster::exclusive() else {
+        return;
+    };
+    let it = Scenario::new(cluster, "no-tables");
+    let operator = format!("-n {RELEASE} --selector=app.kubernetes.io/component=operator");
+    cluster.kubectl("delete crd eventhubtables.eventhubcapture.dev");
+    cluster.kubectl(&format!("delete pod {operator}"));
+    it.apply(&it.manifest());
+    it.wait_capturing();
+    cluster.kubectl(&format!("wait pod {operator} --for=condition=Ready"));
+
+    cluster.install(json!({}));
+    cluster.kubectl("wait crd/eventhubtables.eventhubcapture.dev --for=condition=Established");
+    let mut table = example("table.yaml");
+    table["spec"]["suspend"] = json!(true);
+    it.apply_text(&table.to_string());
+    wait(&it, "the table to be served", |it| {
+        condition(it, "Ready")["reason"] == "Suspended"
+    });
+    let log = cluster.kubectl(&format!("logs {operator} --tail=-1"));
+    let warnings = Vec::from_iter(log.lines().filter(|line| line.contains("WARN")));
+    assert!(
+        matches!(warnings[..], [only] if only.contains("its CRD is not installed")),
+        "{log}"
+    );
 }

@@ -1481,7 +1481,7 @@ spec:
                 nullable: true
                 type: integer
               completeThroughTime:
-                description: "With captureRef: the table has every event of the capture's hubs that it selects, and that was enqueued from startTime until this time, apart from late events, losses and gaps. It is a completeThroughTime that the capture had before every worker last caught up. A change of the archive or of the capture's hubs removes it until that has happened again."
+                description: "With captureRef: the table has every event of the capture's hubs that it selects, and that was enqueued from the table's beginning until this time, apart from late events, losses and gaps. It is a completeThroughTime that the capture had before every worker last caught up. A change of the archive or of the capture's hubs removes it until that has happened again."
                 format: date-time
                 nullable: true
                 type: string
