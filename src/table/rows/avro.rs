@@ -11,9 +11,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::body::{LARGEST_TEXT, TOO_LARGE};
 use super::column::ColumnType;
-use super::object::Why;
+use super::limits::{LARGEST_TEXT, TOO_LARGE, Why};
 use super::record::StatedTypes;
 use super::time::Day;
 

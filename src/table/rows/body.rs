@@ -8,15 +8,14 @@ use encoding_rs::{Encoding, UTF_8};
 use flate2::bufread::MultiGzDecoder;
 
 use super::avro::AvroBodies;
-use super::object::{self, MOST_RECORDS, TOO_DEEP, TOO_MANY_RECORDS, Why};
+use super::limits::{
+    LARGEST_TEXT, MOST_RECORDS, MOST_REPEATED_BYTES, TOO_DEEP, TOO_LARGE, TOO_MANY_RECORDS,
+    TOO_MUCH_REPEATED, Why,
+};
+use super::object;
 use super::record::{Content, Opened, PartitionId, Record};
 use crate::archive::Event;
 
-/// Once inflated, or turned from Avro into JSON.
-pub(super) const LARGEST_TEXT: usize = 32 << 20;
-pub(super) const TOO_LARGE: Why = "it is larger than 32 MiB once unpacked";
-/// Each of an event's rows repeats its properties, and the fields beside its records.
-const MOST_REPEATED_BYTES: usize = 1 << 30;
 const NOT_UTF8: Why = "it is not UTF-8 text";
 const BOM: char = '\u{feff}';
 
@@ -113,7 +112,7 @@ impl Splitter {
             let siblings = parts.iter().flat_map(|it| &it.siblings).map(|it| it.len());
             let properties = opened.properties_bytes() * parts.len();
             if siblings.sum::<usize>() + properties > MOST_REPEATED_BYTES {
-                return Err("its rows would repeat more than 1 GiB of properties and outer fields");
+                return Err(TOO_MUCH_REPEATED);
             }
         }
         Ok(parts)

@@ -7,6 +7,7 @@ mod cells;
 mod column;
 mod envelope;
 mod layout;
+mod limits;
 mod number;
 mod object;
 mod record;

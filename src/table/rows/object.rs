@@ -8,20 +8,12 @@ use serde::Deserialize;
 use serde::de::{Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-pub(super) const MOST_FIELDS: usize = 65_536;
-/// In an array, or an event.
-pub(super) const MOST_RECORDS: usize = 200_000;
-const DEEPEST: usize = 128;
+use super::limits::{DEEPEST, MOST_FIELDS, MOST_RECORDS, TOO_MANY_FIELDS, TOO_MANY_RECORDS, Why};
 
-pub(super) const NOT_JSON: &str = "it is not valid JSON";
-pub(super) const NO_OBJECT: &str = "it is not a JSON object";
-pub(super) const REPEATED_KEY: &str = "it has a key twice";
-pub(super) const TOO_MANY_FIELDS: &str = "it has more than 65,536 fields";
-pub(super) const TOO_MANY_RECORDS: &str = "it has more than 200,000 records";
-pub(super) const TOO_DEEP: &str = "it is nested more than 128 deep";
+const NOT_JSON: Why = "it is not valid JSON";
+const NO_OBJECT: Why = "it is not a JSON object";
+pub(super) const REPEATED_KEY: Why = "it has a key twice";
 
-/// Why something is an unparsed row.
-pub(super) type Why = &'static str;
 pub(super) type Field<'a> = (Cow<'a, str>, &'a str);
 
 /// Replaces `fields` with the object's, repeated keys included.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::column::ColumnType;
-use super::object::Why;
+use super::limits::Why;
 use crate::archive::Event;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::column::ColumnType;
-use super::object::Why;
+use super::limits::Why;
 
 /// Senders choose the names, so there must be an end to them.
 const MOST_FIELDS: usize = 256;

@@ -60,6 +60,8 @@ impl Keeper {
         if snapshot.version() - last < interval.map_or(COMMITS_PER_CHECKPOINT, u64::from) {
             return Ok(());
         }
+        // A commit of ours that landed at a trimmed version must not be taken for the table.
+        log.refresh()?;
         // The checkpoint will forget these, and nothing else says that another engine's file is unused.
         let expiry = self.expiry(log)?;
         let removals = log.removals()?;
@@ -79,7 +81,7 @@ impl Keeper {
         Ok(())
     }
 
-    pub fn sweep(&self, log: &mut Log) -> Result<(), Fault> {
+    fn sweep(&self, log: &mut Log) -> Result<(), Fault> {
         let objects = self.cx.blocking.wait(self.cx.folder.list("", usize::MAX))?;
         log.refresh()?;
         let (expiry, removals) = (self.expiry(log)?, log.removals()?);

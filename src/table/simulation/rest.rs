@@ -1,0 +1,125 @@
+//! What a table costs in calls, however old its archive and its log.
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::archive::{FORMATS, NAMESPACE, encode};
+use super::scenario::Process;
+use super::store::Store;
+use super::world::Shared;
+use crate::archive::{Encoding, Event, NameFormat};
+
+const PARTITIONS: [(&str, &str); 3] = [("a", "0"), ("a", "1"), ("b", "0")];
+
+struct Steady {
+    world: Shared,
+    format: &'static str,
+    sequence: i64,
+}
+
+impl Steady {
+    fn new(format: &'static str) -> Self {
+        let world = Shared::new(0, None, false);
+        world.lock().archive.is_ours = false;
+        Self {
+            world,
+            format,
+            sequence: 0,
+        }
+    }
+
+    fn start(&self) -> Process {
+        Process::start(Store::reliable(&self.world), 0, 1)
+    }
+
+    /// One event for each partition.
+    fn archive(&mut self, time: Timestamp) {
+        for (hub, id) in PARTITIONS {
+            let event = Event {
+                sequence: self.sequence,
+                enqueued: time,
+                body: Some(format!(r#"{{"id": "{hub}/{id}/{}"}}"#, self.sequence).into()),
+                ..Event::default()
+            };
+            let name = NameFormat::new(self.format, NAMESPACE, hub).unwrap().name(
+                id,
+                time,
+                Encoding::Avro,
+            );
+            self.world
+                .lock()
+                .archive
+                .files
+                .insert(name, encode(Encoding::Avro, &[event]));
+        }
+        self.sequence += 1;
+    }
+
+    fn archive_now(&mut self) {
+        self.world.lock().wait(60);
+        let now = self.world.lock().now;
+        self.archive(now);
+    }
+
+    fn calls_of_round(&self, process: &mut Process) -> Vec<&'static str> {
+        self.world.lock().run.calls.clear();
+        process.round(false);
+        let world = self.world.lock();
+        assert_eq!(world.history.added.len() as i64, 3 * self.sequence);
+        world.run.calls.clone()
+    }
+}
+
+fn count(calls: &[&str], kind: &str) -> usize {
+    calls.iter().filter(|it| it.starts_with(kind)).count()
+}
+
+#[test]
+fn a_restart_lists_an_old_archive_as_often_as_a_new_one() {
+    for format in FORMATS {
+        let listings = |days: &[i64]| {
+            let mut steady = Steady::new(format);
+            let now = steady.world.lock().now;
+            for days in days {
+                steady.archive(now - SignedDuration::from_hours(24 * days));
+            }
+            steady.archive_now();
+            steady.calls_of_round(&mut steady.start());
+            steady.archive_now();
+            count(
+                &steady.calls_of_round(&mut steady.start()),
+                "list the archive",
+            )
+        };
+        assert_eq!(
+            listings(&[360, 200, 100, 40, 20, 5, 4, 3, 2, 1]),
+            listings(&[]),
+            "{format}"
+        );
+    }
+}
+
+#[test]
+fn at_rest_a_round_writes_nothing_and_lists_once_for_each_partition_or_once_for_a_capture() {
+    for is_ours in [false, true] {
+        let mut steady = Steady::new(FORMATS[0]);
+        steady.archive_now();
+        let mut world = steady.world.lock();
+        let now = world.now;
+        world.archive.is_ours = is_ours;
+        for partition in &mut world.archive.partitions {
+            (partition.end.next_sequence, partition.end.name_time) = (1, Some(now));
+        }
+        drop(world);
+        let mut process = steady.start();
+        steady.calls_of_round(&mut process);
+        steady.calls_of_round(&mut process);
+        steady.world.lock().wait(300);
+        let calls = steady.calls_of_round(&mut process);
+        // An archive that isn't ours has two name formats here.
+        assert_eq!(
+            count(&calls, "list"),
+            if is_ours { 1 } else { 2 * PARTITIONS.len() }
+        );
+        assert_eq!(count(&calls, "create") + count(&calls, "put"), 0);
+    }
+}
