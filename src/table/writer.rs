@@ -70,11 +70,14 @@ impl Writer {
 
     /// After an error nothing is lost, and another round goes on from the log.
     pub fn round(&mut self, extent: Extent) -> Result<(), Fault> {
+        let mut may_be_stale = true;
         let loaded = loop {
             match self.pass(extent) {
                 Ok(Pass::Again) if !self.cx.stop.is_cancelled() => {}
                 Ok(Pass::Complete) => break Ok(()),
                 Ok(_) => return Ok(()),
+                // A log that another engine trims while it is read looks damaged, once.
+                Err(fault) if fault.reason == Reason::TableDamaged && may_be_stale => may_be_stale = false,
                 Err(fault) => break Err(fault),
             }
         };

@@ -79,7 +79,7 @@ impl Log {
             let operation = UpdateTableOperation::StreamingUpdate;
             let mut builder = state.snapshot.clone().update_table(operation, ENGINE, true);
             // So that another engine's DELETE or OPTIMIZE doesn't fail on it.
-            if columns.is_empty() {
+            if columns.is_empty() && !append.files.is_empty() {
                 builder = builder.with_blind_append();
             }
             for column in &columns {

@@ -43,6 +43,7 @@ fn trim_log(shared: &Shared) {
     log.write_checkpoint().unwrap();
     let mut world = shared.lock();
     world.meet("the rival trims the log");
+    world.trims += 1;
     (world.objects)
         .retain(|name, _| version_of(&name[TABLE.len() + 1..]).is_none_or(|it| it >= version));
 }
@@ -80,9 +81,11 @@ impl World {
         let Some(read) = read.filter(|it| it.len() > 1).map(|it| it.concat()) else {
             return;
         };
+        let Ok(schema) = Schema::try_merge(read.iter().map(|it| Schema::clone(&it.schema()))) else {
+            return self.violate("the table's files disagree about a column's type".into());
+        };
         self.meet("the rival compacts");
-        let schema =
-            Arc::new(Schema::try_merge(read.iter().map(|it| Schema::clone(&it.schema()))).unwrap());
+        let schema = Arc::new(schema);
         let mut writer = ArrowWriter::try_new(Vec::new(), schema.clone(), None).unwrap();
         for batch in &read {
             let columns = schema.fields().iter().map(|field| {

@@ -106,6 +106,7 @@ impl Process {
             shared.lock().archive.expected.clone(),
             self.cx.progress.lock().caught_up,
         );
+        let trims = shared.lock().trims;
         let far = Instant::now() + Duration::from_secs(86_400);
         let outcome = self.writer.round(if is_last {
             Extent::Last
@@ -117,13 +118,11 @@ impl Process {
             "shard {} of {} ends with {outcome:?}",
             settings.shard, settings.shards
         ));
-        // What a rival deletes under a reader looks like damage for one round.
-        let passing = [
-            Reason::StorageUnreachable,
-            Reason::ArchiveEmpty,
-            Reason::TableDamaged,
-        ];
-        let mut faults = progress.fault.iter().chain(&progress.upkeep_fault);
+        let mut passing = vec![Reason::StorageUnreachable, Reason::ArchiveEmpty];
+        // The rival may trim the log under both of a writer's tries.
+        passing.extend((world.trims != trims).then_some(Reason::TableDamaged));
+        let of_upkeep = progress.upkeep_fault.iter().filter(|_| outcome.is_ok());
+        let mut faults = progress.fault.iter().chain(of_upkeep);
         if let Some(fault) = faults.find(|it| !passing.contains(&it.reason)) {
             world.violate(format!("a writer met {fault}"));
         }

@@ -45,6 +45,8 @@ pub struct World {
     pub objects: BTreeMap<String, (Bytes, Timestamp)>,
     pub history: History,
     pub in_flight: Vec<Write>,
+    /// How often the rival has trimmed the log.
+    pub trims: u32,
     pub run: Run,
     is_verbose: bool,
 }
@@ -67,6 +69,7 @@ impl Shared {
             objects: BTreeMap::new(),
             history: History::default(),
             in_flight: Vec::new(),
+            trims: 0,
             run: Run::default(),
             is_verbose,
         })))
