@@ -18,7 +18,7 @@ SHELL_SOURCES := .ci/run $(wildcard scripts/*.sh)
 TEST_THREADS ?= 10
 
 .NOTPARALLEL:
-.PHONY: fuzz simulate generate cluster-demo bench bench-operator bench-memory bench-network bench-namespace
+.PHONY: fuzz simulate simulate-table generate cluster-demo bench bench-operator bench-memory bench-network bench-namespace
 .PHONY: bench-table test-platform test-upgrade
 .PHONY: test tools format lint lint-rust lint-scripts test-unit test-worker test-cluster image image-dev
 
@@ -68,10 +68,12 @@ test-cluster: tools
 test-upgrade: tools
 	scripts/test-upgrade.sh
 
-# The simulation of exactly-once delivery, optimised. SEEDS is A..B, or one seed to replay step by step.
-SEEDS ?= 0..1000000
+# The simulations of exactly-once delivery, optimised. SEEDS is A..B, or one seed to replay step by step.
 simulate:
-	SIMULATION_SEEDS=$(SEEDS) $(CARGO) test --locked --release --lib -- no_seed_breaks --nocapture
+	SIMULATION_SEEDS=$(or $(SEEDS),0..1000000) $(CARGO) test --locked --release --lib -- no_seed_breaks --nocapture
+
+simulate-table:
+	SIMULATION_SEEDS=$(or $(SEEDS),0..20000) $(CARGO) test --locked --release --lib -- no_seed_puts --nocapture
 
 # With no unsafe code there is nothing for a sanitizer to find, so stable Rust will do.
 FUZZ_SECONDS ?= 300

@@ -82,6 +82,11 @@ fn properties() -> WriterProperties {
         properties = (properties.set_column_dictionary_enabled(column.into(), false))
             .set_column_encoding(column.into(), Encoding::PLAIN);
     }
+    // The least and greatest of these help no query.
+    for column in ["eh_properties", "eh_system_properties", "eh_body"] {
+        properties =
+            properties.set_column_statistics_enabled(column.into(), EnabledStatistics::None);
+    }
     properties.build()
 }
 

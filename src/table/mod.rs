@@ -22,7 +22,9 @@ pub(crate) use blocking::Blocking;
 pub(crate) use context::{Checkpoints, Context, Settings, Source};
 pub(crate) use folder::TableFolder;
 pub(crate) use log::inspect;
+#[cfg(test)]
+pub(crate) use progress::Commit;
 pub(crate) use progress::{Contents, Progress, SharedProgress};
 pub(crate) use rows::{BodyFormat, Column, Growth, PartitionId, Shape, Splitter, Survey};
-pub(crate) use source::{catalogue, could_hold_files, find_partitions};
+pub(crate) use source::{could_hold_files, find_partitions, name_formats};
 pub(crate) use writer::{Extent, Writer};

@@ -77,7 +77,9 @@ impl Writer {
                 Ok(Pass::Complete) => break Ok(()),
                 Ok(_) => return Ok(()),
                 // A log that another engine trims while it is read looks damaged, once.
-                Err(fault) if fault.reason == Reason::TableDamaged && may_be_stale => may_be_stale = false,
+                Err(fault) if fault.reason == Reason::TableDamaged && may_be_stale => {
+                    may_be_stale = false
+                }
                 Err(fault) => break Err(fault),
             }
         };
@@ -130,7 +132,8 @@ impl Writer {
                 .wait(load_file(&cx, reading, place, &mut draft))?
             {
                 Loaded::Whole | Loaded::Deferred => {
-                    cx.blocking.wait(cursor.fill(&partition.id, most))?
+                    cx.blocking
+                        .wait(cursor.fill(&cx.source.reader, &partition.id, most))?
                 }
                 Loaded::Stopped => return Ok(Pass::Stopped),
                 Loaded::Damaged(fault) => {

@@ -115,7 +115,12 @@ impl World {
                 self.meet("a recreated hub");
             }
             7 => {
-                partition.format = 1 - partition.format;
+                // To go back, another's archive needs an edit of the table's spec.
+                partition.format = if self.archive.is_ours {
+                    1 - partition.format
+                } else {
+                    1
+                };
                 self.meet("a changed name format");
             }
             _ => {}

@@ -101,7 +101,7 @@ fn a_restart_lists_an_old_archive_as_often_as_a_new_one() {
 #[test]
 fn at_rest_a_round_writes_nothing_and_lists_once_for_each_partition_or_once_for_a_capture() {
     for is_ours in [false, true] {
-        let mut steady = Steady::new(FORMATS[0]);
+        let mut steady = Steady::new(FORMATS[usize::from(!is_ours)]);
         steady.archive_now();
         let mut world = steady.world.lock();
         let now = world.now;
@@ -115,10 +115,9 @@ fn at_rest_a_round_writes_nothing_and_lists_once_for_each_partition_or_once_for_
         steady.calls_of_round(&mut process);
         steady.world.lock().wait(300);
         let calls = steady.calls_of_round(&mut process);
-        // An archive that isn't ours has two name formats here.
         assert_eq!(
             count(&calls, "list"),
-            if is_ours { 1 } else { 2 * PARTITIONS.len() }
+            if is_ours { 1 } else { PARTITIONS.len() }
         );
         assert_eq!(count(&calls, "create") + count(&calls, "put"), 0);
     }

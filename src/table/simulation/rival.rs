@@ -81,7 +81,8 @@ impl World {
         let Some(read) = read.filter(|it| it.len() > 1).map(|it| it.concat()) else {
             return;
         };
-        let Ok(schema) = Schema::try_merge(read.iter().map(|it| Schema::clone(&it.schema()))) else {
+        let Ok(schema) = Schema::try_merge(read.iter().map(|it| Schema::clone(&it.schema())))
+        else {
             return self.violate("the table's files disagree about a column's type".into());
         };
         self.meet("the rival compacts");

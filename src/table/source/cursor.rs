@@ -5,11 +5,13 @@
 
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::archive::{ArchiveEnd, ArchivedFile, Catalogue, Order};
+use crate::archive::{ArchiveEnd, ArchivedFile, Catalogue, Contents, NameFormat, Order};
 use crate::fault::Fault;
+use crate::storage::ArchiveReader;
 use crate::table::place::{LONGEST_WINDOW, Place};
 
 const SECOND: SignedDuration = SignedDuration::from_secs(1);
@@ -19,7 +21,8 @@ const RECENT: SignedDuration = SignedDuration::from_mins(65);
 const AHEAD: SignedDuration = SignedDuration::from_mins(1);
 
 pub(crate) struct Cursor {
-    pub catalogue: Catalogue,
+    /// Oldest first.
+    pub formats: Vec<NameFormat>,
     pub is_compacted: bool,
     /// With all that has been read, committed or not.
     pub place: Place,
@@ -34,6 +37,10 @@ pub(crate) struct Cursor {
     unlisted: Option<RangeInclusive<Timestamp>>,
     /// Whether `unlisted` leaves out times after `through`, which holds only if it has no file.
     is_glance: bool,
+    /// Whether the last file that it read follows the last format.
+    has_left_earlier_formats: bool,
+    /// Whether this pass lists that format alone.
+    is_routine: bool,
     /// No file that is named up to this time has an unseen one before it.
     sure_through: Option<Timestamp>,
     /// Whether its last pass came to the end.
@@ -48,10 +55,10 @@ fn shifted(time: Timestamp, by: SignedDuration) -> Timestamp {
 }
 
 impl Cursor {
-    pub fn new(catalogue: Catalogue, place: Place, start: Option<Timestamp>) -> Self {
+    pub fn new(place: Place, start: Option<Timestamp>) -> Self {
         let start = start.filter(|_| place.sequence.is_none());
         Self {
-            catalogue,
+            formats: Vec::new(),
             is_compacted: false,
             place,
             last_file: None,
@@ -60,6 +67,8 @@ impl Cursor {
             through: place.settled_time(),
             unlisted: None,
             is_glance: false,
+            has_left_earlier_formats: false,
+            is_routine: false,
             sure_through: None,
             is_settled: false,
             end: None,
@@ -81,7 +90,7 @@ impl Cursor {
         let before = std::mem::replace(&mut self.end, end);
         let was_settled = std::mem::take(&mut self.is_settled);
         self.queue.clear();
-        (self.is_glance, self.expected) = (false, None);
+        (self.is_glance, self.is_routine, self.expected) = (false, false, None);
         self.unlisted = match self.end.as_ref().and_then(|it| Some((it, it.name_time?))) {
             _ if !was_settled => Some(from..=Timestamp::MAX),
             Some((end, _)) if before.as_ref() == Some(end) && !end.is_pending => None,
@@ -92,6 +101,7 @@ impl Cursor {
             }
             None => {
                 let recent = shifted(now, -RECENT);
+                self.is_routine = !is_search && self.has_left_earlier_formats;
                 self.is_glance = !is_search && from < recent;
                 Some(if self.is_glance { recent } else { from }..=shifted(now, AHEAD))
             }
@@ -99,7 +109,12 @@ impl Cursor {
     }
 
     /// Lists until the queue has a file or the pass is over. It holds about `most` names at a time.
-    pub async fn fill(&mut self, partition: &str, most: usize) -> Result<(), Fault> {
+    pub async fn fill(
+        &mut self,
+        reader: &Arc<dyn ArchiveReader>,
+        partition: &str,
+        most: usize,
+    ) -> Result<(), Fault> {
         while self.queue.is_empty() {
             let Some(times) = self.unlisted.clone().filter(|it| !it.is_empty()) else {
                 // An empty file of a replaced worker can lie beyond its successor's next file.
@@ -114,9 +129,12 @@ impl Cursor {
                 self.is_settled = true;
                 break;
             };
-            let mut files =
-                self.catalogue
-                    .files(Some(partition), times.clone(), Order::OldestFirst);
+            let passed_over = self.formats.len().saturating_sub(1) * usize::from(self.is_routine);
+            let catalogue = Catalogue {
+                reader: reader.clone(),
+                contents: Contents::Named(self.formats[passed_over..].into()),
+            };
+            let mut files = catalogue.files(Some(partition), times.clone(), Order::OldestFirst);
             self.unlisted = None;
             while let Some(file) = files.next().await? {
                 if std::mem::take(&mut self.is_glance) {
@@ -152,15 +170,21 @@ impl Cursor {
     fn rewind(&mut self) {
         self.queue.clear();
         self.through = self.place.file_time().map(|it| shifted(it, -SECOND));
-        (self.unlisted, self.is_glance) = (Some(self.next_name()..=Timestamp::MAX), false);
+        self.unlisted = Some(self.next_name()..=Timestamp::MAX);
+        (self.is_glance, self.is_routine) = (false, false);
     }
 
     /// The first file in the queue has been read.
     pub fn advance(&mut self) {
-        let done = self.queue.pop_front().map(|it| it.time);
+        let Some(done) = self.queue.pop_front() else {
+            return;
+        };
+        let present = self.formats.last();
+        self.has_left_earlier_formats =
+            present.is_some_and(|it| it.parse(&done.entry.name).is_some());
         // Two formats can name a file each in one second.
-        if self.queue.front().map(|it| it.time) != done {
-            self.through = done;
+        if self.queue.front().is_none_or(|it| it.time != done.time) {
+            self.through = Some(done.time);
         }
     }
 

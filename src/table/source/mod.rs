@@ -8,5 +8,5 @@ mod read_ahead;
 pub(super) use cursor::Cursor;
 pub(crate) use discovery::could_hold_files;
 pub(super) use partitions::Partitions;
-pub(crate) use partitions::{catalogue, find_partitions};
+pub(crate) use partitions::{find_partitions, name_formats};
 pub(super) use read_ahead::ReadAhead;

@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::cursor::Cursor;
 use super::discovery::discover;
-use crate::archive::{ArchiveEnd, Catalogue, Contents, NameFormat};
+use crate::archive::{ArchiveEnd, NameFormat};
 use crate::fault::{Fault, Reason};
 use crate::table::context::{Context, Source};
 use crate::table::place::{LONGEST_WINDOW, Places};
@@ -66,17 +66,16 @@ impl Partitions {
                 .cursors
                 .remove(&partition)
                 .filter(|it| it.place == place);
-            let files = || catalogue(&cx.source, &partition, end.as_ref());
-            let mut cursor = kept.unwrap_or_else(|| Cursor::new(files(), place, cx.settings.start));
-            cursor.catalogue = files();
+            let mut cursor = kept.unwrap_or_else(|| Cursor::new(place, cx.settings.start));
+            cursor.formats = name_formats(&cx.source, &partition, end.as_ref());
             cursor.is_compacted =
                 cx.source.compacted || end.as_ref().is_some_and(|it| it.compacted);
             cursor.begin_pass(now, end, is_search);
             self.cursors.insert(partition, cursor);
         }
         let most = self.names_held();
-        let fills =
-            stream::iter(&mut self.cursors).map(|(partition, it)| it.fill(&partition.id, most));
+        let fills = stream::iter(&mut self.cursors)
+            .map(|(partition, it)| it.fill(&cx.source.reader, &partition.id, most));
         cx.blocking
             .wait(fills.buffer_unordered(LISTINGS_AT_ONCE).try_collect::<()>())?;
         self.had_files = self.cursors.values().any(|it| !it.queue.is_empty());
@@ -173,11 +172,11 @@ fn searched_through(
     newest.or(start)?.checked_sub(LONGEST_WINDOW).ok()
 }
 
-pub(crate) fn catalogue(
+pub(crate) fn name_formats(
     source: &Source,
     partition: &PartitionId,
     end: Option<&ArchiveEnd>,
-) -> Catalogue {
+) -> Vec<NameFormat> {
     let hub = source.spelling(&partition.hub).unwrap_or_default();
     let (present, earlier) = source.name_formats.split_last().unzip();
     let remembered = end.iter().flat_map(|it| &it.name_formats);
@@ -191,8 +190,5 @@ pub(crate) fn catalogue(
         let format = NameFormat::new(text, &source.namespace, &hub).ok();
         formats.extend(format.filter(|it| !formats.contains(it)));
     }
-    Catalogue {
-        reader: source.reader.clone(),
-        contents: Contents::Named(formats),
-    }
+    formats
 }

@@ -28,6 +28,7 @@ use crate::table::rows::{BATCH_BYTES, DATE};
 /// A file up to this size is fetched whole, and ahead of its turn.
 const SMALL_FILE: u64 = 2 << 20;
 const FETCHES_AT_ONCE: usize = 8;
+const JOINED_BYTES: usize = BATCH_BYTES / 2;
 const MOST_CELLS: usize = 1 << 20;
 const MOST_ROWS: usize = 8192;
 
@@ -48,6 +49,7 @@ pub(super) fn compact(
     let mut output = Output {
         file: DataFile::new(cx, merge.day, schema.clone())?,
         waiting: Vec::new(),
+        waiting_bytes: 0,
     };
     let inputs = stream::iter(&merge.files).map(|(name, file)| {
         (cx.blocking).start(Input::open(cx.folder.clone(), name.clone(), file.bytes))
@@ -85,22 +87,25 @@ struct Output {
     file: DataFile,
     /// Each batch costs statistics of its own, so tiny ones are joined.
     waiting: Vec<RecordBatch>,
+    waiting_bytes: usize,
 }
 
 impl Output {
     fn push(&mut self, cx: &Context, batch: RecordBatch) -> Result<(), Fault> {
-        let is_tiny = batch.get_array_memory_size() < BATCH_BYTES / 16;
-        if !is_tiny {
+        let bytes = batch.get_array_memory_size();
+        if bytes >= JOINED_BYTES {
             self.flush(cx)?;
         }
         self.waiting.push(batch);
-        match !is_tiny || self.waiting.len() == 16 {
+        self.waiting_bytes += bytes;
+        match self.waiting_bytes >= JOINED_BYTES {
             true => self.flush(cx),
             false => Ok(()),
         }
     }
 
     fn flush(&mut self, cx: &Context) -> Result<(), Fault> {
+        self.waiting_bytes = 0;
         match &std::mem::take(&mut self.waiting)[..] {
             [] => {}
             [only] => self.file.write(only)?,

@@ -6,9 +6,9 @@ use crate::table::data_file::LARGE_FILE;
 use crate::table::log::LiveFile;
 use crate::table::rows::Day;
 
-/// While a day goes on, a file is merged only with its like, so that a row is rewritten twice or so.
-const SIZE_CLASSES: [u64; 3] = [128 << 10, 4 << 20, LARGE_FILE];
-const ENOUGH_FILES: usize = 32;
+/// While a day goes on, a file is merged only with its like: those under this size, once there are
+/// this many. At the default interval a day has 288 commits, so most rows are rewritten only once.
+const CLASSES: [(u64, usize); 3] = [(128 << 10, 32), (4 << 20, 300), (LARGE_FILE, 300)];
 /// A quarter more than a large file, since merged rows compress better.
 const ENOUGH_BYTES: u64 = LARGE_FILE / 4 * 5;
 const MOST_FILES: usize = 2000;
@@ -27,7 +27,7 @@ pub(super) fn next_merge(
 ) -> Option<Merge> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for (name, file) in files.iter().filter(|(name, _)| is_inside(name)) {
-        let class = SIZE_CLASSES.iter().position(|most| file.bytes < *most);
+        let class = CLASSES.into_iter().find(|(most, _)| file.bytes < *most);
         if let Some((day, class)) = file.day.zip(class) {
             let class = (!is_finished(day)).then_some(class);
             groups.entry((day, class)).or_default().push((name, file));
@@ -42,7 +42,7 @@ pub(super) fn next_merge(
                 taken.push((name.clone(), file.clone()));
             }
         }
-        let enough = if class.is_some() { ENOUGH_FILES } else { 2 };
+        let enough = class.map_or(2, |(_, files)| files);
         (taken.len() >= enough || bytes >= ENOUGH_BYTES).then_some(Merge { day, files: taken })
     })
 }
@@ -86,18 +86,18 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 64, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 24, ..ProptestConfig::default() })]
 
         #[test]
         fn a_day_has_few_files_all_along_and_ends_with_one_small_one(
             usual in (12..27_u32).prop_map(|bits| 1_u64 << bits),
-            shares in prop::collection::vec(1..8_u64, 1..300),
+            shares in prop::collection::vec(1..8_u64, 1..700),
         ) {
             let (mut files, mut rewritten) = (BTreeMap::new(), 0);
             for (index, share) in shares.iter().enumerate() {
                 files.insert(index.to_string(), file(usual * share / 4));
                 rewritten += merge_all(&mut files, false);
-                prop_assert!(files.values().filter(|it| it.bytes < LARGE_FILE).count() < 3 * ENOUGH_FILES);
+                prop_assert!(files.values().filter(|it| it.bytes < LARGE_FILE).count() < 32 + 300 + 40);
             }
             rewritten += merge_all(&mut files, true);
             let bytes: u64 = files.values().map(|it| it.bytes).sum();

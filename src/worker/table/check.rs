@@ -11,10 +11,10 @@ use super::plan::{TablePlan, TableStorage};
 use super::report::TableState;
 use super::rounds::on_own_thread;
 use super::wiring;
-use crate::archive::{FileReader, Order, ReadError};
+use crate::archive::{Catalogue, Contents, FileReader, Order, ReadError};
 use crate::fault::{Fault, Reason};
 use crate::storage::{Conditional, TableStore};
-use crate::table::{Context, Writer, catalogue, find_partitions, inspect};
+use crate::table::{Context, Writer, find_partitions, inspect, name_formats};
 use crate::worker::checks::{Finding, Outcome, Patience, Subject, tidy};
 
 pub(crate) async fn check(plan: TablePlan) -> Vec<Finding> {
@@ -89,11 +89,11 @@ async fn try_archive(cx: &Arc<Context>) -> Result<String, Fault> {
         return Ok(found);
     };
     let times = Timestamp::UNIX_EPOCH..=Timestamp::MAX;
-    let mut files = catalogue(&cx.source, partition, None).files(
-        Some(&partition.id),
-        times,
-        Order::NewestFirst,
-    );
+    let catalogue = Catalogue {
+        reader: cx.source.reader.clone(),
+        contents: Contents::Named(name_formats(&cx.source, partition, None)),
+    };
+    let mut files = catalogue.files(Some(&partition.id), times, Order::NewestFirst);
     let Some(file) = files.next().await? else {
         return Ok(format!("{found}; files can be listed"));
     };

@@ -94,3 +94,35 @@ impl TableState {
         Ok(text)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fault::{Fault, Reason};
+    use crate::protocol::tests::metric_usage::assert_served;
+    use crate::table::{Commit, Contents};
+
+    #[test]
+    fn all_that_the_alerts_dashboard_and_manual_name_is_served() {
+        let state = TableState::new("pod".into(), 0, 1);
+        state.set_fault(Fault::new(Reason::TableDamaged, "x"));
+        let mut progress = state.progress.lock();
+        (progress.contents, progress.oldest_waiting) = (Some(Contents::default()), Some(None));
+        progress.tally.rows = 7;
+        let time = jiff::Timestamp::UNIX_EPOCH;
+        progress.last_commit = Some(Commit {
+            version: 1,
+            time,
+            rows: 7,
+        });
+        drop(progress);
+        let served = state.render_metrics().unwrap();
+        assert_served(
+            "eventhub_capture_table_",
+            &served,
+            &["capture_namespace", "table"],
+        );
+        assert!(served.contains("\neventhub_capture_table_rows_total 7\n"));
+        assert!(served.contains("\neventhub_capture_table_problem{reason=\"TableDamaged\"} 1\n"));
+    }
+}
