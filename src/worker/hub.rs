@@ -89,8 +89,8 @@ async fn await_deletion(wiring: &Wiring, name: &str, hub: &HubContext) {
         // Open files hold the only copy of their events, nobody else will announce its files, and a
         // stopping partition soon gives up on both.
         if is_gone
-            && StartChecks::new(wiring, name, hub).may_write().await
             && !wiring.worker.has_events_or_notices_in_hand(name)
+            && StartChecks::new(wiring, name, hub).may_write().await
         {
             return;
         }

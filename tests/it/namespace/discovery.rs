@@ -114,7 +114,17 @@ fn a_hub_is_deleted_only_when_both_the_listing_and_the_hub_say_so_and_its_open_f
 }
 
 #[test]
-fn a_deleted_hub_is_not_let_go_while_storage_refuses_its_last_events() {
+fn a_deleted_hub_is_not_let_go_while_storage_refuses_every_write() {
+    delete_hub_while_storage_refuses("/");
+}
+
+/// Other writes work, as they do when storage has recovered and the partition has yet to try again.
+#[test]
+fn a_deleted_hub_is_not_let_go_while_storage_refuses_its_checkpoint() {
+    delete_hub_while_storage_refuses("/hub-0/0.json");
+}
+
+fn delete_hub_while_storage_refuses(part_of_name: &'static str) {
     let mut namespace = Namespace::new(2, 1);
     namespace.set("intervalInSeconds", LONG_INTERVAL);
     let proxy = namespace.proxy_storage();
@@ -123,10 +133,9 @@ fn a_deleted_hub_is_not_let_go_while_storage_refuses_its_last_events() {
     namespace.send("hub-0", 4);
     wait_read(&mut worker, "hub-0", 4);
 
-    // Other writes work, as they do when storage has recovered and the partition has yet to try again.
-    proxy.inject(|it| {
-        let is_checkpoint = it.target.replace("%2F", "/").contains("/hub-0/0.json");
-        (it.method == "PUT" && is_checkpoint).then_some(Fault::Refuse(403, "AuthorizationFailure"))
+    proxy.inject(move |it| {
+        let is_meant = it.target.replace("%2F", "/").contains(part_of_name);
+        (it.method == "PUT" && is_meant).then_some(Fault::Refuse(403, "AuthorizationFailure"))
     });
     namespace.sandbox.delete_hub("hub-0");
     namespace.unlist("hub-0");
