@@ -18,4 +18,5 @@ mod released;
 mod sandbox;
 mod support;
 mod switching;
+mod table;
 mod throughput;

@@ -74,6 +74,12 @@ impl Container {
         Self { azurite, name }.list("?comp=list&")
     }
 
+    /// The blobs, without the folders, that a listing with that query gives.
+    pub fn listed_by(&self, query: &str) -> Vec<String> {
+        let names = self.list(&format!("?{query}&")).into_iter();
+        names.filter(|name| !name.ends_with('/')).collect()
+    }
+
     fn list(&self, query: &str) -> Vec<String> {
         let listing = send(self.request(Method::GET, query)).ok();
         let name = |entry: &str| entry.split_once("</Name>").unwrap().0.to_owned();

@@ -8,13 +8,17 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::listener::Listener;
 use super::wait::{wait_for, wait_until};
 
-/// What a request does in the commit of a file.
+/// What a request does in the commit of a file, or to a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
     Stage,
     Intend,
     Commit,
     Advance,
+    /// Of a table's data file, or a block of one.
+    Upload,
+    CommitRows,
+    CommitCompaction,
     Other,
 }
 
@@ -137,6 +141,10 @@ impl State {
         let has = |parameter| query.split('&').any(|found| found == parameter);
         if !head.starts_with("PUT ") || has("restype=container") {
             Step::Other
+        } else if path.contains("/part-ehc-") {
+            Step::Upload
+        } else if path.contains("/_delta_log/") {
+            step_in_log(&String::from_utf8_lossy(body))
         } else if has("comp=block") {
             Step::Stage
         } else if path.ends_with(".avro") {
@@ -164,6 +172,15 @@ impl State {
         })?;
         self.faults += 1;
         Some(fault)
+    }
+}
+
+fn step_in_log(entry: &str) -> Step {
+    let has = |action| entry.contains(&format!("{{\"{action}\":"));
+    match (has("add"), has("remove")) {
+        (true, false) => Step::CommitRows,
+        (true, true) => Step::CommitCompaction,
+        _ => Step::Other,
     }
 }
 

@@ -36,6 +36,22 @@ impl TablePlace {
     pub fn read(&self) -> Table {
         Table::printed_by(&mut self.spawn("read_table.py", &[]))
     }
+
+    /// As `read`, once a replay of the log has found it sound and given the same rows.
+    #[track_caller]
+    pub fn audit(&self) -> Table {
+        let mut replay = self.spawn("replay_table.py", &[]);
+        let table = self.read();
+        let replayed = Table::printed_by(&mut replay);
+        assert!(table == replayed, "delta-rs and the replay disagree");
+        table
+    }
+
+    /// Has delta-rs take the steps, which `rival_table.py` lists.
+    #[track_caller]
+    pub fn rival(&self, steps: &[&str]) {
+        self.spawn("rival_table.py", steps).succeeds();
+    }
 }
 
 #[derive(Debug, PartialEq, Deserialize)]

@@ -1,4 +1,4 @@
-//! The `run` and `worker` commands as child processes, and a client of their status port.
+//! The `run`, `worker` and `table-worker` commands as child processes, and a client of their status port.
 
 use std::ops::{Deref, DerefMut};
 use std::process::Command;
@@ -31,6 +31,10 @@ impl Worker {
     /// `eventhub-capture worker`, as a pod runs it.
     pub fn pod(config: &str, flags: &[&str], env: &[(&str, &str)]) -> Self {
         Self::spawn(["worker", "--config"], config.as_bytes(), flags, env)
+    }
+
+    pub fn table_pod(config: &str, flags: &[&str]) -> Self {
+        Self::spawn(["table-worker", "--config"], config.as_bytes(), flags, &[])
     }
 
     /// It inherits no environment, so nothing of the developer's can reach it.
