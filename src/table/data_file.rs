@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
-use delta_kernel::arrow::array::{RecordBatch, StructArray};
+use delta_kernel::arrow::array::{ArrayRef, AsArray, RecordBatch, StringArray, StructArray};
 use delta_kernel::arrow::datatypes::SchemaRef;
 use delta_kernel::engine::arrow_conversion::TryFromArrow;
 use delta_kernel::expressions::ColumnName;
@@ -30,6 +30,8 @@ const OUR_NAMES: &str = "part-ehc-";
 const PART_BYTES: usize = 8 << 20;
 /// Delta's default.
 const COLUMNS_WITH_STATISTICS: usize = 32;
+/// Statistics state at most 64 characters of a string.
+const LONGEST_DESCRIBED_TEXT: usize = 1024;
 
 pub(super) struct WrittenFile {
     pub name: String,
@@ -90,6 +92,22 @@ fn properties() -> WriterProperties {
     properties.build()
 }
 
+/// The kernel keeps each batch's least and greatest strings whole until the file ends.
+fn clipped(batch: &RecordBatch) -> Result<RecordBatch, Fault> {
+    fn clip(text: &str) -> &str {
+        &text[..text.floor_char_boundary(LONGEST_DESCRIBED_TEXT)]
+    }
+    let is_long = |length| length > LONGEST_DESCRIBED_TEXT;
+    let clip_column = |column: &ArrayRef| match column.as_string_opt::<i32>() {
+        Some(texts) if texts.offsets().lengths().any(is_long) => {
+            Arc::new(StringArray::from_iter(texts.iter().map(|it| it.map(clip))))
+        }
+        _ => column.clone(),
+    };
+    let columns = batch.columns().iter().map(clip_column);
+    RecordBatch::try_new(batch.schema(), columns.collect()).map_err(bug)
+}
+
 impl DataFile {
     pub fn new(cx: &Context, day: Day, schema: SchemaRef) -> Result<Self, Fault> {
         let name = format!("{DATE}={day}/{OUR_NAMES}{}.parquet", uuid::Uuid::new_v4());
@@ -122,7 +140,7 @@ impl DataFile {
         let bytes = columns.map(|it| it.to_data().get_slice_memory_size().unwrap_or(0));
         let fitting = batch.num_rows() * BATCH_BYTES / bytes.sum::<usize>().max(1);
         self.rows_per_batch = self.rows_per_batch.min(fitting.max(1));
-        self.statistics.merge(batch).map_err(bug)?;
+        self.statistics.merge(&clipped(batch)?).map_err(bug)?;
         let written = self.writer.write(batch);
         self.outcome(written)
     }
