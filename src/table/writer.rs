@@ -253,7 +253,8 @@ impl Writer {
                 outcome => break outcome.map(drop),
             }
         };
-        let (checkpointed, swept) = (keeper.checkpoint_if_due(log), keeper.sweep_if_due(log));
+        let checkpointed = keeper.checkpoint_if_due(log);
+        let swept = keeper.sweep_if_due(log, matches!(extent, Some(Extent::Last)));
         self.cx.progress.lock().upkeep_fault = merged.and(checkpointed).and(swept).err();
     }
 }

@@ -72,9 +72,10 @@ impl Keeper {
         log.write_checkpoint().and(deleted)
     }
 
-    pub fn sweep_if_due(&mut self, log: &mut Log) -> Result<(), Fault> {
+    /// A last round always sweeps, since its process may never live until one is due.
+    pub fn sweep_if_due(&mut self, log: &mut Log, is_last: bool) -> Result<(), Fault> {
         let now = self.cx.now();
-        if now.duration_since(self.last_sweep) >= SWEEP_PERIOD {
+        if is_last || now.duration_since(self.last_sweep) >= SWEEP_PERIOD {
             self.sweep(log)?;
             self.last_sweep = now;
         }
