@@ -16,7 +16,7 @@ from table_cases import CASES, Bench
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", help="a release build of eventhub-capture")
-    parser.add_argument("--cache", type=Path, required=True, help="keeps 3.5 GB of archives")
+    parser.add_argument("--cache", type=Path, required=True, help="keeps 7 GB of archives")
     parser.add_argument("--case", action="append", choices=list(CASES))
     parser.add_argument("--runs", type=int, default=3, help="of `backlog`, which gives the median")
     parser.add_argument("--scale", type=float, default=1, help="less than 1 only tries the cases")

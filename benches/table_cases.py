@@ -29,8 +29,8 @@ class Bench:
         return max(2, round(count * self.scale))
 
     def backlog(self, times: int = 1) -> Archive:
-        """Half a million events for each of `times`, within one day."""
-        return Archive.cached(self.cache, Shape(4, 25 * times, self.scaled(5000), 300))
+        """A million events for each of `times`, within one day. Fewer would fill no row group."""
+        return Archive.cached(self.cache, Shape(4, 25 * times, self.scaled(10_000), 300))
 
     def load(self, archive: Archive, how: Callable[[Rig], Usage], *audit_flags: str) -> Usage:
         with rig(self.binary, archive) as loaded:

@@ -12,7 +12,7 @@ use crate::fault::Fault;
 use crate::protocol::{
     ARCHIVE_SECRET_DIR, CHECKPOINT_SECRET_DIR, TABLE_SECRET_DIR, TableWorkerConfig,
 };
-use crate::worker::table::{self, TablePlan, TableState, TableStorage};
+use crate::worker::table::{self, TablePlan, TableSecrets, TableState, TableStorage};
 use crate::worker::{serve, table_routes};
 
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -38,11 +38,11 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
 fn plan(args: &Args) -> Result<TablePlan, Fault> {
     let TableWorkerConfig { spec, capture, .. } = args.read_config()?;
     let [archive, checkpoints, table] = TablePlan::secret_references(&spec, capture.as_ref());
-    let storage = TableStorage::Accounts {
+    let storage = TableStorage::Accounts(Box::new(TableSecrets {
         archive: Ok(args.secret(&archive, ARCHIVE_SECRET_DIR)),
         checkpoints: Ok(args.secret(&checkpoints, CHECKPOINT_SECRET_DIR)),
         table: Ok(args.secret(&table, TABLE_SECRET_DIR)),
-    };
+    }));
     Ok(args
         .tuning
         .apply_to_table(TablePlan::new(spec, capture, storage)))

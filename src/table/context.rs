@@ -43,6 +43,8 @@ pub(crate) struct Settings {
     pub commits_unchecked: bool,
 }
 
+type HubMatcher = Arc<dyn Fn(&str) -> bool + Send + Sync>;
+
 /// The archive.
 #[derive(Clone)]
 pub(crate) struct Source {
@@ -52,7 +54,7 @@ pub(crate) struct Source {
     /// The hubs that are named in full, as they are spelt in file names.
     pub named_hubs: Vec<String>,
     /// Present if there are patterns: it tells of any hub whether it is wanted.
-    pub matcher: Option<Arc<dyn Fn(&str) -> bool + Send + Sync>>,
+    pub matcher: Option<HubMatcher>,
     /// Oldest first.
     pub name_formats: Vec<String>,
     pub compacted: bool,

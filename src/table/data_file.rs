@@ -4,7 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use delta_kernel::arrow::array::{ArrayRef, AsArray, RecordBatch, StringArray, StructArray};
-use delta_kernel::arrow::datatypes::SchemaRef;
+use delta_kernel::arrow::datatypes::{DataType, Schema, SchemaRef};
 use delta_kernel::engine::arrow_conversion::TryFromArrow;
 use delta_kernel::expressions::ColumnName;
 use delta_kernel::schema::StructType;
@@ -28,6 +28,8 @@ pub(super) const LARGE_FILE: u64 = 128 << 20;
 pub(super) const ROWS_PER_BATCH: &str = "eventhubcapture.rowsPerBatch";
 const OUR_NAMES: &str = "part-ehc-";
 const PART_BYTES: usize = 8 << 20;
+/// Only a huge row makes a batch so large.
+const HUGE_BATCH: usize = 4 * BATCH_BYTES;
 /// Delta's default.
 const COLUMNS_WITH_STATISTICS: usize = 32;
 /// Statistics state at most 64 characters of a string.
@@ -67,7 +69,7 @@ pub(super) fn bug(error: impl std::fmt::Display) -> Fault {
     Fault::new(Reason::InternalError, message)
 }
 
-fn properties() -> WriterProperties {
+fn properties(schema: &Schema) -> WriterProperties {
     let mut properties = WriterProperties::builder()
         .set_compression(Compression::SNAPPY)
         .set_statistics_enabled(EnabledStatistics::Chunk)
@@ -84,10 +86,11 @@ fn properties() -> WriterProperties {
         properties = (properties.set_column_dictionary_enabled(column.into(), false))
             .set_column_encoding(column.into(), Encoding::PLAIN);
     }
-    // The least and greatest of these help no query.
-    for column in ["eh_properties", "eh_system_properties", "eh_body"] {
-        properties =
-            properties.set_column_statistics_enabled(column.into(), EnabledStatistics::None);
+    // The writer would keep four whole copies of values that may be megabytes long. The log has the file's.
+    let is_text = |kind: &DataType| matches!(kind, DataType::Utf8 | DataType::Binary);
+    for column in schema.fields().iter().filter(|it| is_text(it.data_type())) {
+        let path = column.name().as_str().into();
+        properties = properties.set_column_statistics_enabled(path, EnabledStatistics::None);
     }
     properties.build()
 }
@@ -119,7 +122,7 @@ impl DataFile {
             sending: None,
             fault: None,
         };
-        let options = ArrowWriterOptions::new().with_properties(properties());
+        let options = ArrowWriterOptions::new().with_properties(properties(&schema));
         let options = options.with_skip_arrow_metadata(true);
         let described = schema.fields().iter().take(COLUMNS_WITH_STATISTICS);
         let described = Vec::from_iter(described.map(|it| ColumnName::new([it.name()])));
@@ -137,12 +140,19 @@ impl DataFile {
 
     pub fn write(&mut self, batch: &RecordBatch) -> Result<(), Fault> {
         let columns = batch.columns().iter();
-        let bytes = columns.map(|it| it.to_data().get_slice_memory_size().unwrap_or(0));
-        let fitting = batch.num_rows() * BATCH_BYTES / bytes.sum::<usize>().max(1);
+        let bytes: usize = columns
+            .map(|it| it.to_data().get_slice_memory_size().unwrap_or(0))
+            .sum();
+        let fitting = batch.num_rows() * BATCH_BYTES / bytes.max(1);
         self.rows_per_batch = self.rows_per_batch.min(fitting.max(1));
         self.statistics.merge(&clipped(batch)?).map_err(bug)?;
         let written = self.writer.write(batch);
-        self.outcome(written)
+        self.outcome(written)?;
+        // Whoever reads a row group holds a page of each column at once, and a huge value is one page.
+        match bytes >= HUGE_BATCH {
+            true => self.end_row_group(),
+            false => Ok(()),
+        }
     }
 
     /// What its open row group takes.

@@ -9,6 +9,7 @@ use crate::support::BINARY;
 use crate::support::archive::Archive;
 use crate::support::process::Process;
 use crate::support::sandbox::announced;
+use crate::support::table::TablePlace;
 
 /// With only the binary: no environment, and an empty working directory.
 fn demo(home: &TempDir, flags: &[&str]) -> Process {
@@ -38,6 +39,21 @@ fn assert_tells_the_truth(demo: &mut Process) -> String {
         archived += count;
     }
     assert_eq!(archived, sent);
+    let table = TablePlace::folder(Path::new(&announced(demo, "Table").unwrap())).read();
+    assert_eq!(table.rows.len(), sent);
+    assert!(
+        table
+            .columns
+            .contains(&("temperature".into(), "double".into()))
+    );
+    assert_eq!(
+        announced(demo, "Rows in the Delta table"),
+        Some(sent.to_string())
+    );
+    assert!(
+        output.contains("Z  sensor-") && output.contains("avg(temperature)"),
+        "{output}"
+    );
     assert!(
         archive.files.iter().any(|file| file.size == 508),
         "no empty file"

@@ -49,7 +49,7 @@ impl TableStore for BlobContainer {
     }
 
     async fn read(&self, name: &str, range: Option<Range<u64>>) -> Result<Option<Bytes>, Fault> {
-        let (mut context, mut bytes) = (Context::new(), USUAL_BYTES);
+        let (mut context, mut expected) = (Context::new(), None);
         // The SDK's own way to give a small range asks for a checksum that Azurite can't give.
         if let Some(Range { start, end }) = range {
             let mut headers = Headers::new();
@@ -58,19 +58,23 @@ impl TableStore for BlobContainer {
                 format!("bytes={start}-{}", end.saturating_sub(1)),
             );
             context.insert(CustomHeaders::from(headers));
-            bytes = end.saturating_sub(start) as usize;
+            expected = Some(end.saturating_sub(start) as usize);
         }
         let request = self.blob(name)?.get().chunk_size(1_u64 << 40);
         let read = async {
-            match request.context(context).into_stream().next().await {
-                Some(response) => response?.data.try_collect::<Vec<Bytes>>().await,
-                None => Ok(Vec::new()),
+            let mut data = Vec::with_capacity(expected.unwrap_or(0));
+            if let Some(response) = request.context(context).into_stream().next().await {
+                let mut pieces = response?.data;
+                while let Some(piece) = pieces.try_next().await? {
+                    data.extend_from_slice(&piece);
+                }
             }
+            Ok(Bytes::from(data))
         };
-        match call(bytes, read).await {
+        match call(expected.unwrap_or(USUAL_BYTES), read).await {
             // An empty blob has no range to read.
             Err(Failure::Http { status: 416, .. }) => Ok(Some(Bytes::new())),
-            read => self.if_found(read.map(|pieces| pieces.concat().into())),
+            read => self.if_found(read),
         }
     }
 

@@ -11,7 +11,7 @@ use super::secrets::Secrets;
 use super::strict::read_resource;
 use crate::api::{self, EventHubCaptureSpec, EventHubTable, EventHubTableSpec};
 use crate::fault::Fault;
-use crate::worker::table::{TablePlan, TableStorage};
+use crate::worker::table::{TablePlan, TableSecrets, TableStorage};
 
 #[derive(Clone)]
 pub(in crate::cli) struct TableManifest {
@@ -56,11 +56,11 @@ impl TableManifest {
             references.map(|it| self.secrets.get(&it, &self.metadata));
         let storage = match directory {
             Some(folder) => TableStorage::Folder(folder.into()),
-            None => TableStorage::Accounts {
+            None => TableStorage::Accounts(Box::new(TableSecrets {
                 archive,
                 checkpoints,
                 table,
-            },
+            })),
         };
         TablePlan::new(self.spec, self.capture, storage)
     }

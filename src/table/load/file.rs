@@ -94,7 +94,7 @@ pub(crate) async fn load_file(
             continue;
         } else if step != Step::Next && !has_taken && !cursor.confirms_gap() {
             return Ok(Loaded::Deferred);
-        } else if draft.events % 1024 == 0 && cx.stop.is_cancelled() {
+        } else if draft.events.is_multiple_of(64) && cx.stop.is_cancelled() {
             return Ok(Loaded::Stopped);
         }
         let is_wanted = cx.settings.start.is_none_or(|start| enqueued >= start);

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
 use apache_avro::reader::datum::GenericDatumReader;
-use apache_avro::schema::{NamesRef, ResolvedSchema};
+use apache_avro::schema::{NamesRef, RecordField, ResolvedSchema};
 use apache_avro::types::Value;
 use apache_avro::{BigDecimal, Reader, Schema};
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -111,10 +111,6 @@ impl<'a> Names<'a> {
             Schema::Array(array) => Some(self.plain(&array.items)),
             _ => None,
         };
-        let fields = |schema| match schema {
-            &Schema::Record(ref record) => &record.fields[..],
-            _ => &[],
-        };
         let outer = fields(element(schema).unwrap_or(self.plain(schema)));
         let records = outer.iter().find(|it| Some(&*it.name) == records_field);
         let inner = records.and_then(|it| element(&it.schema)).map(fields);
@@ -161,6 +157,13 @@ impl<'a> Names<'a> {
             }
             (_, value) => write_scalar(out, value),
         }
+    }
+}
+
+fn fields(schema: &Schema) -> &[RecordField] {
+    match schema {
+        Schema::Record(record) => &record.fields,
+        _ => &[],
     }
 }
 

@@ -20,7 +20,7 @@ use super::time::Day;
 pub(crate) const BATCH_BYTES: usize = 4 << 20;
 const MOST_ROWS: usize = 8192;
 /// A null takes room too.
-const MOST_CELLS: usize = 1 << 20;
+const MOST_CELLS: usize = 1 << 19;
 /// In `eh_rescued`, where the fields beside the array of records go.
 const SIBLINGS: &str = "eh_envelope";
 
@@ -136,7 +136,7 @@ impl Builder {
             .iter()
             .map(|it| Cells::new(it.kind, records.len()));
         let mut built = Self {
-            envelopes: Envelopes::default(),
+            envelopes: Envelopes::new(records.len()),
             cells: cells.collect(),
             survey: Survey::default(),
             tally: Tally::default(),

@@ -71,7 +71,11 @@ impl Splitter {
     ) -> impl Iterator<Item = Record> + use<> {
         let mut opened = Opened {
             partition,
-            event,
+            // No column holds it, and memory that is freed at once is the cheapest to get again.
+            event: Event {
+                offset: String::new(),
+                ..event
+            },
             text: None,
             types: None,
         };
@@ -198,7 +202,7 @@ fn trim(json: &str) -> &str {
 /// Lines, one of which is a whole record, as opposed to one value that is spread over them.
 fn is_lines(json: &str) -> bool {
     let is_record = |line: &str| line.starts_with('{') && object::is_valid(line);
-    json.as_bytes().contains(&b'\n') && !object::is_valid(json) && json.lines().any(is_record)
+    object::contains(json, b'\n') && !object::is_valid(json) && json.lines().any(is_record)
 }
 
 /// The array under `name`, and the fields beside it. `None` if there is no such array.

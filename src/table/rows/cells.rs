@@ -44,8 +44,8 @@ impl Cells {
         match kind {
             ColumnType::Double => Self::Double(Float64Builder::with_capacity(rows)),
             ColumnType::Long => Self::Long(Int64Builder::with_capacity(rows)),
-            ColumnType::String => Self::String(StringBuilder::with_capacity(rows, 0)),
-            ColumnType::Json => Self::Json(StringBuilder::with_capacity(rows, 0)),
+            ColumnType::String => Self::String(StringBuilder::with_capacity(rows, 8 * rows)),
+            ColumnType::Json => Self::Json(StringBuilder::with_capacity(rows, 8 * rows)),
             ColumnType::Boolean => Self::Boolean(BooleanBuilder::with_capacity(rows)),
             ColumnType::Date => Self::Date(Date32Builder::with_capacity(rows)),
             ColumnType::Binary => Self::Binary(BinaryBuilder::with_capacity(rows, 0)),
@@ -60,6 +60,7 @@ impl Cells {
     }
 
     /// Whether it took the value, for that row. Rows before it that got none are null.
+    #[inline]
     pub fn take(&mut self, row: usize, json: &str) -> bool {
         self.fill_to(row);
         let text = || object::string(json);
@@ -101,6 +102,7 @@ impl Cells {
         with_builder!(&mut self, cells => Arc::new(cells.finish()))
     }
 
+    #[inline]
     fn fill_to(&mut self, rows: usize) {
         with_builder!(self, cells => if cells.len() < rows {
             cells.append_nulls(rows - cells.len());

@@ -33,7 +33,6 @@ pub(crate) const FIXED_COLUMNS: [(&str, ColumnType); 12] = [
     (ERROR, ColumnType::String),
 ];
 
-#[derive(Default)]
 pub(super) struct Envelopes {
     hub: StringBuilder,
     partition: StringBuilder,
@@ -58,6 +57,24 @@ pub(super) struct Remainder<'a> {
 }
 
 impl Envelopes {
+    pub fn new(rows: usize) -> Self {
+        let texts = |usual_bytes: usize| StringBuilder::with_capacity(rows, rows * usual_bytes);
+        Self {
+            hub: texts(16),
+            partition: texts(2),
+            sequence: Int64Builder::with_capacity(rows),
+            record: Int64Builder::with_capacity(rows),
+            enqueued: TimestampMicrosecondBuilder::with_capacity(rows),
+            key: texts(16),
+            properties: texts(16),
+            system_properties: texts(96),
+            rescued: texts(0),
+            body: BinaryBuilder::with_capacity(rows, 0),
+            error: texts(0),
+            scratch: Vec::new(),
+        }
+    }
+
     pub fn push(&mut self, record: &Record, remainder: Remainder) {
         let (partition, event) = (&record.of.partition, &record.of.event);
         self.hub.append_value(&partition.hub);

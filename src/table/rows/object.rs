@@ -58,12 +58,19 @@ pub(super) fn is_valid(json: &str) -> bool {
 }
 
 /// `None` for any other value, and for half a surrogate pair, which is no text.
+#[inline]
 pub(super) fn string(json: &str) -> Option<Cow<'_, str>> {
     let inner = json.strip_prefix('"')?.strip_suffix('"')?;
-    match inner.as_bytes().contains(&b'\\') {
+    match contains(inner, b'\\') {
         true => serde_json::from_str(json).ok().map(Cow::Owned),
         false => Some(inner.into()),
     }
+}
+
+/// Without an early exit, so that it is vectorised, which is the quicker for a record's short texts.
+#[inline]
+pub(super) fn contains(text: &str, byte: u8) -> bool {
+    text.bytes().fold(false, |found, it| found | (it == byte))
 }
 
 /// Raw values are read without a limit, which the engines that query them do have.

@@ -29,7 +29,7 @@ use crate::table::rows::{BATCH_BYTES, DATE};
 const SMALL_FILE: u64 = 2 << 20;
 const FETCHES_AT_ONCE: usize = 8;
 const JOINED_BYTES: usize = BATCH_BYTES / 2;
-const MOST_CELLS: usize = 1 << 20;
+const MOST_CELLS: usize = 1 << 19;
 const MOST_ROWS: usize = 8192;
 
 /// The outer `None` is for a stop, and the inner for files that had no row.

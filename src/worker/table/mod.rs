@@ -9,6 +9,6 @@ mod rounds;
 mod wiring;
 
 pub(crate) use check::check;
-pub(crate) use plan::{TablePlan, TableStorage};
+pub(crate) use plan::{TablePlan, TableSecrets, TableStorage};
 pub(crate) use report::TableState;
 pub(crate) use rounds::run;

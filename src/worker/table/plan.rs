@@ -25,15 +25,18 @@ pub(crate) struct TablePlan {
     pub events_per_commit: u64,
 }
 
-/// A Secret that can't be had fails only what needs it.
 #[derive(Clone)]
 pub(crate) enum TableStorage {
-    Accounts {
-        archive: Result<Option<Secret>, Fault>,
-        checkpoints: Result<Option<Secret>, Fault>,
-        table: Result<Option<Secret>, Fault>,
-    },
+    Accounts(Box<TableSecrets>),
     Folder(PathBuf),
+}
+
+/// One that can't be had fails only what needs it.
+#[derive(Clone)]
+pub(crate) struct TableSecrets {
+    pub archive: Result<Option<Secret>, Fault>,
+    pub checkpoints: Result<Option<Secret>, Fault>,
+    pub table: Result<Option<Secret>, Fault>,
 }
 
 /// Where the archive is, whichever resource says so.

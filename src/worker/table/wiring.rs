@@ -51,13 +51,9 @@ fn source(plan: &TablePlan, state: &TableState) -> Result<Source, Fault> {
     let archive = plan.archive();
     let destination = match &plan.storage {
         TableStorage::Folder(root) => Destination::Folder(root.clone()),
-        TableStorage::Accounts {
-            archive,
-            checkpoints,
-            ..
-        } => Destination::Storage {
-            archive: archive.clone()?,
-            checkpoints: checkpoints.clone(),
+        TableStorage::Accounts(secrets) => Destination::Storage {
+            archive: secrets.archive.clone()?,
+            checkpoints: secrets.checkpoints.clone(),
         },
     };
     let stores = plan
@@ -93,7 +89,7 @@ fn source(plan: &TablePlan, state: &TableState) -> Result<Source, Fault> {
 
 fn archive_container(plan: &TablePlan) -> Result<BlobContainer, Fault> {
     let secret = match &plan.storage {
-        TableStorage::Accounts { archive, .. } => archive.clone()?,
+        TableStorage::Accounts(secrets) => secrets.archive.clone()?,
         TableStorage::Folder(_) => None,
     };
     let archive = plan.archive();
@@ -114,9 +110,9 @@ pub(super) fn table_store(plan: &TablePlan) -> Result<Arc<dyn TableStore>, Fault
     let name = &place.blob_container;
     Ok(match &plan.storage {
         TableStorage::Folder(root) => Arc::new(FolderTable::new(root, name)),
-        TableStorage::Accounts { table, .. } => Arc::new(
+        TableStorage::Accounts(secrets) => Arc::new(
             match access(
-                table.clone()?,
+                secrets.table.clone()?,
                 place.storage_account.as_deref(),
                 &plan.identity,
             )? {

@@ -5,6 +5,7 @@ mod event_grid;
 mod identity;
 pub mod mock;
 mod namespace;
+mod table;
 mod transport;
 
 use std::path::Path;
