@@ -107,25 +107,25 @@ image-dev:
 # BENCH_FLAGS="--case 1KiB-4 --runs 1" picks less. An interrupted benchmark goes on where it stopped.
 bench: BUILT := $(or $(CARGO_TARGET_DIR),target)
 bench: tools
-	$(CARGO) build --locked --release
-	$(CARGO) build --locked --release --example floor
-	$(VENV)/python benches/throughput.py $(BUILT)/release/eventhub-capture \
-		$(BUILT)/release/examples/floor --out $(BUILT)/bench $(BENCH_FLAGS)
+	$(CARGO) build --locked --profile dist
+	$(CARGO) build --locked --profile dist --example floor
+	$(VENV)/python benches/throughput.py $(BUILT)/dist/eventhub-capture \
+		$(BUILT)/dist/examples/floor --out $(BUILT)/bench $(BENCH_FLAGS)
 
 bench-memory:
-	$(CARGO) build --locked --release
-	python3 benches/memory.py $(or $(CARGO_TARGET_DIR),target)/release/eventhub-capture
+	$(CARGO) build --locked --profile dist
+	python3 benches/memory.py $(or $(CARGO_TARGET_DIR),target)/dist/eventhub-capture
 
 bench-network:
-	$(CARGO) build --locked --release
-	python3 benches/network.py $(or $(CARGO_TARGET_DIR),target)/release/eventhub-capture $(BENCH_FLAGS)
+	$(CARGO) build --locked --profile dist
+	python3 benches/network.py $(or $(CARGO_TARGET_DIR),target)/dist/eventhub-capture $(BENCH_FLAGS)
 
 bench-namespace:
-	$(CARGO) build --locked --release
-	python3 benches/namespace.py $(or $(CARGO_TARGET_DIR),target)/release/eventhub-capture $(BENCH_FLAGS)
+	$(CARGO) build --locked --profile dist
+	python3 benches/namespace.py $(or $(CARGO_TARGET_DIR),target)/dist/eventhub-capture $(BENCH_FLAGS)
 
 # BENCH_FLAGS="--case backlog --runs 1" picks less.
 bench-table: BUILT := $(or $(CARGO_TARGET_DIR),target)
 bench-table: tools
-	$(CARGO) build --locked --release
-	$(VENV)/python benches/table.py $(BUILT)/release/eventhub-capture --cache $(BUILT)/bench-table $(BENCH_FLAGS)
+	$(CARGO) build --locked --profile dist
+	$(VENV)/python benches/table.py $(BUILT)/dist/eventhub-capture --cache $(BUILT)/bench-table $(BENCH_FLAGS)

@@ -85,7 +85,7 @@ impl Pending {
 }
 
 fn day(record: &Record) -> Day {
-    Day::of(record.of.event.enqueued)
+    Day::of(record.of.heading.enqueued)
 }
 
 struct Builder {

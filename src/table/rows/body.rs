@@ -8,6 +8,7 @@ use encoding_rs::{Encoding, UTF_8};
 use flate2::bufread::MultiGzDecoder;
 
 use super::avro::AvroBodies;
+use super::heading::Heading;
 use super::limits::{
     LARGEST_TEXT, MOST_RECORDS, MOST_REPEATED_BYTES, TOO_DEEP, TOO_LARGE, TOO_MANY_RECORDS,
     TOO_MUCH_REPEATED, Why,
@@ -71,17 +72,15 @@ impl Splitter {
     ) -> impl Iterator<Item = Record> + use<> {
         let mut opened = Opened {
             partition,
-            // No column holds it, and memory that is freed at once is the cheapest to get again.
-            event: Event {
-                offset: String::new(),
-                ..event
-            },
+            heading: Heading::of(&event),
+            body: event.body,
             text: None,
             types: None,
         };
         let parts = self.open(&mut opened);
         let parts = parts.unwrap_or_else(|why| whole(Content::Unparsed(why)));
-        let bytes = opened.event.size() + opened.text.as_ref().map_or(0, String::len);
+        let bytes =
+            opened.body.as_ref().map_or(0, Vec::len) + opened.text.as_ref().map_or(0, String::len);
         let (of, count) = (Rc::new(opened), parts.len());
         (parts.into_iter().enumerate()).map(move |(index, Part { content, siblings })| Record {
             of: of.clone(),
@@ -94,7 +93,7 @@ impl Splitter {
     }
 
     fn open(&self, opened: &mut Opened) -> Result<Vec<Part>, Why> {
-        let body = opened.event.body.as_deref();
+        let body = opened.body.as_deref();
         match (&self.format, body) {
             (BodyFormat::Binary, _) | (BodyFormat::Text, None) => {
                 return Ok(whole(Content::Binary));
@@ -114,7 +113,7 @@ impl Splitter {
         let parts = self.parts(opened.text.as_deref().unwrap_or_default())?;
         if parts.len() > 1 {
             let siblings = parts.iter().flat_map(|it| &it.siblings).map(|it| it.len());
-            let properties = opened.properties_bytes() * parts.len();
+            let properties = opened.heading.bytes() * parts.len();
             if siblings.sum::<usize>() + properties > MOST_REPEATED_BYTES {
                 return Err(TOO_MUCH_REPEATED);
             }
@@ -172,9 +171,9 @@ fn whole(content: Content) -> Vec<Part> {
 
 /// Without a copy.
 fn take_text(opened: &mut Opened) -> Result<(), Why> {
-    match String::from_utf8(opened.event.body.take().unwrap_or_default()) {
+    match String::from_utf8(opened.body.take().unwrap_or_default()) {
         Ok(text) => opened.text = Some(text),
-        Err(error) => opened.event.body = Some(error.into_bytes()),
+        Err(error) => opened.body = Some(error.into_bytes()),
     }
     opened.text.as_ref().map(drop).ok_or(NOT_UTF8)
 }

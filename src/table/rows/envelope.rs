@@ -9,14 +9,12 @@ use delta_kernel::arrow::array::{
 use super::column::ColumnType;
 use super::record::Record;
 use super::time;
-use crate::archive::{Properties, Value, write_json_properties};
 
 pub(crate) const ENQUEUED: &str = "eh_enqueued";
 /// The table is partitioned by it, so it is in no file.
 pub(crate) const DATE: &str = "eh_date";
 pub(crate) const RESCUED: &str = "eh_rescued";
 pub(crate) const ERROR: &str = "eh_error";
-const PARTITION_KEY: &str = "x-opt-partition-key";
 
 pub(crate) const FIXED_COLUMNS: [(&str, ColumnType); 12] = [
     ("eh_hub", ColumnType::String),
@@ -45,7 +43,6 @@ pub(super) struct Envelopes {
     rescued: StringBuilder,
     body: BinaryBuilder,
     error: StringBuilder,
-    scratch: Vec<u8>,
 }
 
 /// What is in none of a row's other columns.
@@ -71,29 +68,21 @@ impl Envelopes {
             rescued: texts(0),
             body: BinaryBuilder::with_capacity(rows, 0),
             error: texts(0),
-            scratch: Vec::new(),
         }
     }
 
     pub fn push(&mut self, record: &Record, remainder: Remainder) {
-        let (partition, event) = (&record.of.partition, &record.of.event);
+        let (partition, event) = (&record.of.partition, &record.of.heading);
         self.hub.append_value(&partition.hub);
         self.partition.append_value(&partition.id);
         self.sequence.append_value(event.sequence);
         self.record.append_value(record.index as i64);
         self.enqueued
             .append_value(time::microseconds(event.enqueued));
-        let key = event
-            .system_properties
-            .iter()
-            .find_map(|entry| match entry {
-                (name, Value::Text(key)) if name == PARTITION_KEY => Some(key),
-                _ => None,
-            });
-        self.key.append_option(key);
-        let scratch = &mut self.scratch;
-        (self.properties).append_value(as_json(&event.properties, scratch));
-        (self.system_properties).append_value(as_json(&event.system_properties, scratch));
+        self.key.append_option(event.key());
+        self.properties.append_value(event.properties());
+        self.system_properties
+            .append_value(event.system_properties());
         self.rescued.append_option(remainder.rescued);
         self.body.append_option(remainder.body);
         self.error.append_option(remainder.error);
@@ -116,10 +105,4 @@ impl Envelopes {
             Arc::new(self.error.finish()),
         ]
     }
-}
-
-fn as_json<'a>(properties: &Properties, scratch: &'a mut Vec<u8>) -> &'a str {
-    scratch.clear();
-    write_json_properties(scratch, properties);
-    str::from_utf8(scratch).unwrap_or_default()
 }

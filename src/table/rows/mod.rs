@@ -6,6 +6,7 @@ mod body;
 mod cells;
 mod column;
 mod envelope;
+mod heading;
 mod layout;
 mod limits;
 mod number;

@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::column::ColumnType;
+use super::heading::Heading;
 use super::limits::Why;
-use crate::archive::Event;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct PartitionId {
@@ -21,20 +21,17 @@ pub(super) type StatedTypes = HashMap<String, ColumnType>;
 /// An event, with what its records share.
 pub(super) struct Opened {
     pub partition: Rc<PartitionId>,
-    /// Its body is absent if `text` has the same bytes.
-    pub event: Event,
+    pub heading: Heading,
+    /// Absent if `text` has the same bytes.
+    pub body: Option<Vec<u8>>,
     pub text: Option<String>,
     pub types: Option<Rc<StatedTypes>>,
 }
 
 impl Opened {
-    pub fn properties_bytes(&self) -> usize {
-        self.event.size() - self.event.body.as_ref().map_or(0, Vec::len)
-    }
-
     pub fn body(&self) -> Option<&[u8]> {
         let text = self.text.as_deref().map(str::as_bytes);
-        self.event.body.as_deref().or(text)
+        self.body.as_deref().or(text)
     }
 }
 
@@ -78,6 +75,6 @@ impl Record {
     /// About what its row takes, and what it keeps alive until then.
     pub(super) fn weight(&self) -> usize {
         let content = self.json().map_or(0, str::len).max(self.share);
-        self.of.properties_bytes() + content + self.siblings.as_ref().map_or(0, |it| it.len())
+        self.of.heading.bytes() + content + self.siblings.as_ref().map_or(0, |it| it.len())
     }
 }

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use bytes::Bytes;
+use parquet::file::metadata::ParquetMetaDataReader;
 use serde_json::{Value, json};
 
 use super::files::{File, gzip};
 use super::rows::{columns, contents, unparsed};
-use super::site::{Site, wait_rows};
+use super::site::{Site, snapshot, wait_rows};
 
 const LIMIT_KIB: u64 = 512 << 10;
 
@@ -73,6 +75,23 @@ fn long_values_that_take_no_room_in_a_file_take_none_in_memory() {
     let status = load_within_memory(&site, 40);
 
     assert_eq!(status["table"]["unparsedRows"], 0);
+}
+
+/// Either would cost a writer or a compaction several copies of each.
+#[test]
+fn a_huge_value_ends_its_row_group_and_is_no_statistic() {
+    let body = gzip(json!({"text": "x".repeat(17 << 20)}).to_string());
+    let site = Site::in_folder();
+    site.add(&File::of(vec![body; 2]));
+
+    site.catch_up();
+
+    let files = snapshot(&site.table_folder());
+    let (_, file) = files.last().unwrap();
+    let footer = ParquetMetaDataReader::new().parse_and_finish(&Bytes::from(file.clone()));
+    let groups = footer.unwrap().row_groups().to_vec();
+    assert_eq!(groups.len(), 2);
+    assert!(groups[0].columns().last().unwrap().statistics().is_none());
 }
 
 #[test]
