@@ -1,4 +1,4 @@
-//! What a table costs in calls, however old its archive and its log.
+//! A steady archive: what a table lists to follow it, and how often.
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -96,6 +96,33 @@ fn a_restart_lists_an_old_archive_as_often_as_a_new_one() {
             "{format}"
         );
     }
+}
+
+#[test]
+fn a_name_format_that_came_and_went_during_a_round_leaves_no_gap() {
+    fn change_twice(shared: &Shared, call: &'static str) {
+        let mut world = shared.lock();
+        let formats = &mut world.archive.partitions[0].end.name_formats;
+        if call == "list the archive" && formats.is_empty() {
+            for partition in &mut world.archive.partitions {
+                partition.end.name_formats = FORMATS.map(String::from).into();
+            }
+        }
+    }
+    let mut steady = Steady::new(FORMATS[0]);
+    for format in [FORMATS[0], FORMATS[1], FORMATS[0]] {
+        steady.format = format;
+        steady.archive_now();
+    }
+    steady.world.lock().archive.is_ours = true;
+    let store = Store {
+        meanwhile: Some(change_twice),
+        ..Store::reliable(&steady.world)
+    };
+
+    Process::start(store, 0, 1).round(false);
+
+    assert_eq!(steady.world.lock().history.added.len(), 9);
 }
 
 #[test]

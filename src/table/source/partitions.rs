@@ -119,6 +119,24 @@ impl Partitions {
     }
 }
 
+/// Before a gap is passed. Since the pass began, the capture may have had another name format for a while.
+pub(crate) async fn list_again(
+    cx: &Context,
+    partition: &PartitionId,
+    cursor: &mut Cursor,
+    most: usize,
+) -> Result<(), Fault> {
+    if let Some(checkpoints) = &cx.source.checkpoints
+        && let Some(end) = checkpoints
+            .ends(vec![partition.clone()])
+            .await?
+            .remove(partition)
+    {
+        cursor.formats = name_formats(&cx.source, partition, Some(&end));
+    }
+    cursor.fill(&cx.source.reader, &partition.id, most).await
+}
+
 fn is_within(period: SignedDuration, time: Option<Timestamp>, now: Timestamp) -> bool {
     time.is_some_and(|time| now.duration_since(time).abs() < period)
 }
