@@ -11,7 +11,7 @@ use super::blocking::Blocking;
 use super::folder::TableFolder;
 use super::progress::SharedProgress;
 use super::rows::{BodyFormat, Column, Growth, PartitionId};
-use crate::archive::ArchiveEnd;
+use crate::archive::{ArchiveEnd, NameFormat};
 use crate::fault::Fault;
 use crate::storage::ArchiveReader;
 
@@ -71,6 +71,15 @@ impl Source {
             .find(|it| it.eq_ignore_ascii_case(hub));
         let is_matched = || self.matcher.as_ref().is_some_and(|matches| matches(hub));
         named.cloned().or_else(|| is_matched().then(|| hub.into()))
+    }
+
+    /// All that a partition's files may be named by, oldest first.
+    pub fn formats_of(&self, partition: &PartitionId, end: Option<&ArchiveEnd>) -> Vec<NameFormat> {
+        let hub = self.spelling(&partition.hub).unwrap_or_default();
+        let (present, earlier) = self.name_formats.split_last().unzip();
+        let remembered = end.iter().flat_map(|it| &it.name_formats);
+        let texts = earlier.into_iter().flatten().chain(remembered);
+        NameFormat::history(texts.chain(present), &self.namespace, &hub)
     }
 }
 

@@ -26,5 +26,5 @@ pub(crate) use log::inspect;
 pub(crate) use progress::Commit;
 pub(crate) use progress::{Contents, Progress, SharedProgress};
 pub(crate) use rows::{BodyFormat, Column, Growth, PartitionId, Shape, Splitter, Survey};
-pub(crate) use source::{could_hold_files, find_partitions, name_formats};
+pub(crate) use source::{could_hold_files, find_partitions};
 pub(crate) use writer::{Extent, Writer};

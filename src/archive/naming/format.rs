@@ -68,6 +68,29 @@ impl NameFormat {
         }
     }
 
+    /// Each format once, in the order of its first use. One that lacks a token can't have named a file.
+    pub fn history<'a>(
+        texts: impl IntoIterator<Item = &'a String>,
+        namespace: &str,
+        event_hub: &str,
+    ) -> Vec<Self> {
+        let mut formats = Vec::new();
+        for text in texts {
+            let format = Self::new(text, namespace, event_hub).ok();
+            formats.extend(format.filter(|it| !formats.contains(it)));
+        }
+        formats
+    }
+
+    /// The [`history`](Self::history) that leads up to this format.
+    pub fn after<'a>(&'a self, earlier: impl Iterator<Item = &'a String>) -> Vec<Self> {
+        Self::history(
+            earlier.chain([&self.text]),
+            &self.namespace,
+            &self.event_hub,
+        )
+    }
+
     /// As the user wrote it.
     pub fn text(&self) -> &str {
         &self.text

@@ -54,16 +54,7 @@ impl Checkpoints {
 
     /// Every format that a checkpoint remembers, oldest first, and `present`.
     pub fn name_formats(&self, present: &NameFormat) -> Vec<NameFormat> {
-        let texts = self.found.values().flat_map(|it| &it.name_formats);
-        // No worker can have named a file by a format that lacks a token.
-        let remembered = texts.filter_map(|text| present.with_text(text).ok());
-        let mut formats = Vec::new();
-        for format in remembered.chain([present.clone()]) {
-            if !formats.contains(&format) {
-                formats.push(format);
-            }
-        }
-        formats
+        present.after(self.found.values().flat_map(|it| &it.name_formats))
     }
 
     /// For a command that can go on without them.

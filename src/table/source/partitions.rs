@@ -7,7 +7,6 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::cursor::Cursor;
 use super::discovery::discover;
-use crate::archive::{ArchiveEnd, NameFormat};
 use crate::fault::{Fault, Reason};
 use crate::table::context::{Context, Source};
 use crate::table::place::{LONGEST_WINDOW, Places};
@@ -67,7 +66,7 @@ impl Partitions {
                 .remove(&partition)
                 .filter(|it| it.place == place);
             let mut cursor = kept.unwrap_or_else(|| Cursor::new(place, cx.settings.start));
-            cursor.formats = name_formats(&cx.source, &partition, end.as_ref());
+            cursor.formats = cx.source.formats_of(&partition, end.as_ref());
             cursor.is_compacted =
                 cx.source.compacted || end.as_ref().is_some_and(|it| it.compacted);
             cursor.begin_pass(now, end, is_search);
@@ -132,7 +131,7 @@ pub(crate) async fn list_again(
             .await?
             .remove(partition)
     {
-        cursor.formats = name_formats(&cx.source, partition, Some(&end));
+        cursor.formats = cx.source.formats_of(partition, Some(&end));
     }
     cursor.fill(&cx.source.reader, &partition.id, most).await
 }
@@ -188,25 +187,4 @@ fn searched_through(
     let of_hub = known.filter(|(id, _)| hub.is_none_or(|hub| hub.eq_ignore_ascii_case(&id.hub)));
     let newest = of_hub.filter_map(|(_, place)| place.settled_time()).max();
     newest.or(start)?.checked_sub(LONGEST_WINDOW).ok()
-}
-
-pub(crate) fn name_formats(
-    source: &Source,
-    partition: &PartitionId,
-    end: Option<&ArchiveEnd>,
-) -> Vec<NameFormat> {
-    let hub = source.spelling(&partition.hub).unwrap_or_default();
-    let (present, earlier) = source.name_formats.split_last().unzip();
-    let remembered = end.iter().flat_map(|it| &it.name_formats);
-    let mut formats = Vec::new();
-    for text in earlier
-        .into_iter()
-        .flatten()
-        .chain(remembered)
-        .chain(present)
-    {
-        let format = NameFormat::new(text, &source.namespace, &hub).ok();
-        formats.extend(format.filter(|it| !formats.contains(it)));
-    }
-    formats
 }

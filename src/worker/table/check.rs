@@ -14,7 +14,7 @@ use super::wiring;
 use crate::archive::{Catalogue, Contents, FileReader, Order, ReadError};
 use crate::fault::{Fault, Reason};
 use crate::storage::{Conditional, TableStore};
-use crate::table::{Context, Writer, find_partitions, inspect, name_formats};
+use crate::table::{Context, Writer, find_partitions, inspect};
 use crate::worker::checks::{Finding, Outcome, Patience, Subject, tidy};
 
 pub(crate) async fn check(plan: TablePlan) -> Vec<Finding> {
@@ -91,7 +91,7 @@ async fn try_archive(cx: &Arc<Context>) -> Result<String, Fault> {
     let times = Timestamp::UNIX_EPOCH..=Timestamp::MAX;
     let catalogue = Catalogue {
         reader: cx.source.reader.clone(),
-        contents: Contents::Named(name_formats(&cx.source, partition, None)),
+        contents: Contents::Named(cx.source.formats_of(partition, None)),
     };
     let mut files = catalogue.files(Some(&partition.id), times, Order::NewestFirst);
     let Some(file) = files.next().await? else {
