@@ -10,7 +10,7 @@ use super::context::Context;
 use super::load::{Draft, Loaded, has_news, is_sound, load_file};
 use super::log::{Landed, Log};
 use super::rows::{Day, PartitionId, Splitter};
-use super::source::{Partitions, ReadAhead, list_again};
+use super::source::{Partitions, ReadAhead};
 use super::upkeep::Keeper;
 use crate::archive::ArchivedFile;
 use crate::fault::{Fault, Reason};
@@ -131,9 +131,12 @@ impl Writer {
                 .blocking
                 .wait(load_file(&cx, reading, place, &mut draft))?
             {
-                Loaded::Deferred => cx
-                    .blocking
-                    .wait(list_again(&cx, &partition, cursor, most))?,
+                Loaded::Deferred => {
+                    cx.blocking
+                        .wait(cursor.learn_again(&cx.source, &partition))?;
+                    cx.blocking
+                        .wait(cursor.fill(&cx.source.reader, &partition.id, most))?
+                }
                 Loaded::Whole => {
                     cx.blocking
                         .wait(cursor.fill(&cx.source.reader, &partition.id, most))?

@@ -81,7 +81,8 @@ pub(crate) async fn load_file(
     draft: &mut Draft,
 ) -> Result<Loaded, Fault> {
     let (shared, mut place) = (Rc::new(partition.clone()), cursor.place);
-    let (mut reader, mut has_taken) = (open(archive, &file.entry), false);
+    let mut reader = open(archive, &file.entry);
+    let (mut has_taken, mut has_asked) = (false, false);
     let is_worth_reading = has_news(&file.entry, &place);
     while is_worth_reading && let Some(event) = reader.next().await.transpose() {
         let event = match event {
@@ -98,10 +99,13 @@ pub(crate) async fn load_file(
             return Ok(Loaded::Stopped);
         }
         let is_wanted = cx.settings.start.is_none_or(|start| enqueued >= start);
-        if let Some(gap) = place
-            .gap_before(step, sequence)
-            .filter(|_| is_wanted && !cursor.is_compacted)
-        {
+        let gap = place.gap_before(step, sequence).filter(|_| is_wanted);
+        // A gap before the file has had its second look. One within it defers nothing, so it has not.
+        if gap.is_some() && has_taken && !cursor.is_compacted && !has_asked {
+            cursor.learn_again(&cx.source, partition).await?;
+            has_asked = true;
+        }
+        if let Some(gap) = gap.filter(|_| !cursor.is_compacted) {
             place.record_gap(gap);
             warn_of_gap(draft, partition, gap);
         }

@@ -33,13 +33,18 @@ impl Steady {
 
     /// One event for each partition.
     fn archive(&mut self, time: Timestamp) {
+        self.archive_events(time, &[self.sequence]);
+        self.sequence += 1;
+    }
+
+    fn archive_events(&self, time: Timestamp, sequences: &[i64]) {
         for (hub, id) in PARTITIONS {
-            let event = Event {
-                sequence: self.sequence,
+            let events = Vec::from_iter(sequences.iter().map(|&sequence| Event {
+                sequence,
                 enqueued: time,
-                body: Some(format!(r#"{{"id": "{hub}/{id}/{}"}}"#, self.sequence).into()),
+                body: Some(format!(r#"{{"id": "{hub}/{id}/{sequence}"}}"#).into()),
                 ..Event::default()
-            };
+            }));
             let name = NameFormat::new(self.format, NAMESPACE, hub).unwrap().name(
                 id,
                 time,
@@ -49,9 +54,8 @@ impl Steady {
                 .lock()
                 .archive
                 .files
-                .insert(name, encode(Encoding::Avro, &[event]));
+                .insert(name, encode(Encoding::Avro, &events));
         }
-        self.sequence += 1;
     }
 
     fn archive_now(&mut self) {
@@ -123,6 +127,46 @@ fn a_name_format_that_came_and_went_during_a_round_leaves_no_gap() {
     Process::start(store, 0, 1).round(false);
 
     assert_eq!(steady.world.lock().history.added.len(), 9);
+}
+
+/// With a file for each of `files`, whose hub the capture finds to be compacted once the table lists.
+fn missing_events(files: &[&[i64]], is_compacted: bool) -> u64 {
+    fn find_compacted(shared: &Shared, call: &'static str) {
+        for partition in &mut shared.lock().archive.partitions {
+            partition.end.compacted |= call == "list the archive";
+        }
+    }
+    let steady = Steady::new(FORMATS[0]);
+    steady.world.lock().archive.is_ours = true;
+    for sequences in files {
+        steady.world.lock().wait(60);
+        let now = steady.world.lock().now;
+        steady.archive_events(now, sequences);
+    }
+    let store = Store {
+        meanwhile: is_compacted.then_some(find_compacted as _),
+        ..Store::reliable(&steady.world)
+    };
+    let mut process = Process::start(store, 0, 1);
+    process.round(false);
+    assert_eq!(
+        steady.world.lock().history.added.len(),
+        3 * files.concat().len()
+    );
+    let progress = process.cx.progress.lock();
+    progress.contents.as_ref().unwrap().missing_events
+}
+
+#[test]
+fn a_hub_that_is_found_compacted_during_a_round_has_no_gap_between_files() {
+    assert_eq!(missing_events(&[&[0], &[3]], false), 3 * 2);
+    assert_eq!(missing_events(&[&[0], &[3]], true), 0);
+}
+
+#[test]
+fn a_hub_that_is_found_compacted_during_a_round_has_no_gap_within_a_file() {
+    assert_eq!(missing_events(&[&[0, 3, 5]], false), 3 * 3);
+    assert_eq!(missing_events(&[&[0, 3, 5]], true), 0);
 }
 
 #[test]

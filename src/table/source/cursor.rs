@@ -12,7 +12,9 @@ use jiff::{SignedDuration, Timestamp};
 use crate::archive::{ArchiveEnd, ArchivedFile, Catalogue, Contents, NameFormat, Order};
 use crate::fault::Fault;
 use crate::storage::ArchiveReader;
+use crate::table::context::Source;
 use crate::table::place::{LONGEST_WINDOW, Place};
+use crate::table::rows::PartitionId;
 
 const SECOND: SignedDuration = SignedDuration::from_secs(1);
 /// A file that appears now is named at most this long ago, unless its writer is catching up.
@@ -22,7 +24,7 @@ const AHEAD: SignedDuration = SignedDuration::from_mins(1);
 
 pub(crate) struct Cursor {
     /// Oldest first.
-    pub formats: Vec<NameFormat>,
+    formats: Vec<NameFormat>,
     pub is_compacted: bool,
     /// With all that has been read, committed or not.
     pub place: Place,
@@ -82,6 +84,30 @@ impl Cursor {
             .unwrap_or(self.first_name)
             .max(self.first_name)
             .max(Timestamp::UNIX_EPOCH)
+    }
+
+    /// Takes what the spec and the checkpoint say of how to read the partition's files.
+    pub fn learn(&mut self, source: &Source, partition: &PartitionId, end: Option<&ArchiveEnd>) {
+        self.formats = source.formats_of(partition, end);
+        self.is_compacted = source.compacted || end.is_some_and(|it| it.compacted);
+    }
+
+    /// Before a gap is believed. Since the pass began, the capture may have had another name format
+    /// for a while, or learnt that the hub is compacted.
+    pub async fn learn_again(
+        &mut self,
+        source: &Source,
+        partition: &PartitionId,
+    ) -> Result<(), Fault> {
+        if let Some(checkpoints) = &source.checkpoints
+            && let Some(end) = checkpoints
+                .ends(vec![partition.clone()])
+                .await?
+                .get(partition)
+        {
+            self.learn(source, partition, Some(end));
+        }
+        Ok(())
     }
 
     /// Decides what to list. Without a checkpoint's word, only a search looks at names that aren't recent.

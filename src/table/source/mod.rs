@@ -7,6 +7,6 @@ mod read_ahead;
 
 pub(super) use cursor::Cursor;
 pub(crate) use discovery::could_hold_files;
+pub(super) use partitions::Partitions;
 pub(crate) use partitions::find_partitions;
-pub(super) use partitions::{Partitions, list_again};
 pub(super) use read_ahead::ReadAhead;

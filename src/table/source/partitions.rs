@@ -66,9 +66,7 @@ impl Partitions {
                 .remove(&partition)
                 .filter(|it| it.place == place);
             let mut cursor = kept.unwrap_or_else(|| Cursor::new(place, cx.settings.start));
-            cursor.formats = cx.source.formats_of(&partition, end.as_ref());
-            cursor.is_compacted =
-                cx.source.compacted || end.as_ref().is_some_and(|it| it.compacted);
+            cursor.learn(&cx.source, &partition, end.as_ref());
             cursor.begin_pass(now, end, is_search);
             self.cursors.insert(partition, cursor);
         }
@@ -116,24 +114,6 @@ impl Partitions {
     pub fn names_held(&self) -> usize {
         (MOST_NAMES_HELD / self.cursors.len().max(1)).max(16)
     }
-}
-
-/// Before a gap is passed. Since the pass began, the capture may have had another name format for a while.
-pub(crate) async fn list_again(
-    cx: &Context,
-    partition: &PartitionId,
-    cursor: &mut Cursor,
-    most: usize,
-) -> Result<(), Fault> {
-    if let Some(checkpoints) = &cx.source.checkpoints
-        && let Some(end) = checkpoints
-            .ends(vec![partition.clone()])
-            .await?
-            .remove(partition)
-    {
-        cursor.formats = cx.source.formats_of(partition, Some(&end));
-    }
-    cursor.fill(&cx.source.reader, &partition.id, most).await
 }
 
 fn is_within(period: SignedDuration, time: Option<Timestamp>, now: Timestamp) -> bool {
