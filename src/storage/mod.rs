@@ -21,7 +21,7 @@ pub(crate) use folder::Folder;
 pub(crate) use folder_store::FolderStore;
 pub(crate) use folder_table::FolderTable;
 pub(crate) use probes::{Probes, Proof, Scratch, ScratchName};
-pub(crate) use read::{ArchiveReader, CHUNK_BYTES, Depth, Entry, Metadata, Page};
+pub(crate) use read::{ArchiveReader, CHUNK_BYTES, Depth, Entry, Metadata, Page, pages};
 pub(crate) use retry::{Retrying, with_retries};
 pub(crate) use table::{Object, ObjectPage, TableStore, Upload};
 pub(crate) use write::{

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use async_trait::async_trait;
 use bytes::Bytes;
+use futures::stream::{self, BoxStream, StreamExt};
 
 use crate::fault::Fault;
 
@@ -18,6 +19,23 @@ pub(crate) trait ArchiveReader: Send + Sync {
 
     /// [`CHUNK_BYTES`] from `offset`, which is inside the file, or as many as there are.
     async fn read(&self, name: &str, offset: u64) -> Result<Bytes, Fault>;
+}
+
+/// A whole listing. Each page is fetched only when it is asked for.
+pub(crate) fn pages<'a>(
+    reader: &'a dyn ArchiveReader,
+    prefix: &'a str,
+    depth: Depth,
+) -> BoxStream<'a, Result<Page, Fault>> {
+    let fetch = move |next: Option<Option<String>>| async move {
+        let Some(marker) = next else {
+            return Ok(None);
+        };
+        let page = reader.list(prefix, depth, marker.as_deref()).await?;
+        let next = page.more.clone().map(Some);
+        Ok(Some((page, next)))
+    };
+    stream::try_unfold(Some(None), fetch).boxed()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

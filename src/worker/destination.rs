@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use futures::StreamExt;
+
 use crate::api::EventHubCaptureSpec;
 use crate::azure::{Access, BlobContainer, BlobStore, Identity, Secret};
 use crate::fault::{Fault, Reason};
-use crate::storage::{ArchiveReader, Depth, Folder, FolderStore, Probes};
+use crate::storage::{ArchiveReader, Depth, Folder, FolderStore, Probes, pages};
 
 #[derive(Clone)]
 pub(crate) enum Destination {
@@ -129,9 +131,9 @@ impl Stores {
                 root, checkpoints, ..
             } => Box::new(Folder(root.join(checkpoints))),
         };
-        let (mut all, mut marker) = (Vec::new(), None::<String>);
-        loop {
-            let page = match reader.list(&self.prefix, depth, marker.as_deref()).await {
+        let (mut all, mut pages) = (Vec::new(), pages(&*reader, &self.prefix, depth));
+        while let Some(page) = pages.next().await {
+            let page = match page {
                 Err(fault) if fault.reason == Reason::ContainerNotFound => break,
                 page => page?,
             };
@@ -142,10 +144,6 @@ impl Stores {
             let names = names.filter_map(|it| it.strip_prefix(&self.prefix));
             // No hub's name begins with a dot, so the workers' own records have such a name.
             all.extend(names.filter(|it| !it.starts_with('.')).map(String::from));
-            marker = page.more;
-            if marker.is_none() {
-                break;
-            }
         }
         all.sort_by(|a, b| a.trim_end_matches('/').cmp(b.trim_end_matches('/')));
         Ok(all)

@@ -8,11 +8,12 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use futures::TryStreamExt;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::archive::naming::{NameFormat, Pattern, Stamp, stamp};
 use crate::fault::Fault;
-use crate::storage::{ArchiveReader, Depth, Entry};
+use crate::storage::{ArchiveReader, Depth, Entry, pages};
 
 /// An hour's files are few enough to list in one go, where its folders would take a call each.
 const AN_HOUR: Stamp = 9999;
@@ -95,20 +96,19 @@ impl Listing {
             Some(times) if times.end() - times.start() <= self.flat => Depth::All,
             _ => Depth::Level,
         };
-        let (mut files, mut folders, mut marker) = (Vec::new(), Vec::new(), None);
-        loop {
-            let page = self.archive.list(prefix, depth, marker.as_deref()).await?;
+        let (mut files, mut folders) = (Vec::new(), Vec::new());
+        let mut pages = pages(&*self.archive, prefix, depth);
+        while let Some(page) = pages.try_next().await? {
             files.extend(page.files);
             folders.extend(page.folders);
-            marker = page.more;
-            if marker.is_none() {
-                return Ok((files, folders));
-            }
-            let narrower = self.narrower(prefix);
-            if files.len() + folders.len() >= MOST_ENTRIES && !narrower.is_empty() {
-                return Ok((Vec::new(), narrower));
+            if page.more.is_some() && files.len() + folders.len() >= MOST_ENTRIES {
+                let narrower = self.narrower(prefix);
+                if !narrower.is_empty() {
+                    return Ok((Vec::new(), narrower));
+                }
             }
         }
+        Ok((files, folders))
     }
 
     fn narrower(&self, prefix: &str) -> Vec<String> {

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use futures::TryStreamExt;
 use jiff::{SignedDuration, Timestamp};
 use regex_lite::Regex;
 
 use crate::archive::Encoding;
 use crate::fault::Fault;
-use crate::storage::{ArchiveReader, Depth};
+use crate::storage::{ArchiveReader, Depth, pages};
 use crate::table::context::Source;
 use crate::table::rows::PartitionId;
 
@@ -172,15 +173,11 @@ async fn each_name(
     depth: Depth,
     mut take: impl FnMut(&str),
 ) -> Result<(), Fault> {
-    let mut marker = None::<String>;
-    loop {
-        let page = reader.list(prefix, depth, marker.as_deref()).await?;
+    let mut pages = pages(reader, prefix, depth);
+    while let Some(page) = pages.try_next().await? {
         let files = page.files.iter().map(|it| &it.name);
         let files = files.filter(|name| depth == Depth::All && Encoding::of_name(name).is_some());
         files.chain(&page.folders).for_each(|name| take(name));
-        marker = page.more;
-        if marker.is_none() {
-            return Ok(());
-        }
     }
+    Ok(())
 }
