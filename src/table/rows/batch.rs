@@ -24,6 +24,10 @@ const MOST_CELLS: usize = 1 << 19;
 /// In `eh_rescued`, where the fields beside the array of records go.
 const SIBLINGS: &str = "eh_envelope";
 
+pub(crate) fn most_batch_rows(columns: usize) -> usize {
+    (MOST_CELLS / columns.max(1)).clamp(1, MOST_ROWS)
+}
+
 /// Records of one day, which are not yet rows.
 #[derive(Default)]
 pub(crate) struct Pending {
@@ -43,7 +47,7 @@ impl Pending {
         self.records.first().is_none_or(|first| {
             day(first) == day(record)
                 && self.bytes < BATCH_BYTES
-                && self.records.len() < MOST_ROWS.min(MOST_CELLS / shape.width().max(1))
+                && self.records.len() < most_batch_rows(shape.width())
         })
     }
 
@@ -93,6 +97,15 @@ struct Builder {
     cells: Vec<Cells>,
     survey: Survey,
     tally: Tally,
+}
+
+/// The row that a record's fields go to.
+struct Target<'a> {
+    record: &'a Record,
+    row: usize,
+    shape: &'a Shape,
+    /// Why a field that has no column is rescued.
+    no_column: Cause,
 }
 
 /// Finds the node of each of a record's fields.
@@ -149,6 +162,12 @@ impl Builder {
         let (mut fields, mut rescued) = (Vec::new(), String::new());
         for (row, record) in records.iter().enumerate() {
             rescued.clear();
+            let target = Target {
+                record,
+                row,
+                shape,
+                no_column,
+            };
             let mut remainder = Remainder::default();
             let outcome = match (&record.content, record.json()) {
                 (_, Some(json)) => object::read_fields(json, &mut fields)
@@ -157,8 +176,7 @@ impl Builder {
                     .map(|()| {
                         for (field, node) in fields.iter().zip(&matcher.nodes) {
                             let node = node.map(|index| &root.children[index].1);
-                            let place = (record, row, shape, no_column);
-                            built.place(field, node, place, &mut rescued);
+                            built.place(field, node, &target, &mut rescued);
                         }
                     }),
                 (Content::Unparsed(why), _) => Err(*why),
@@ -186,22 +204,25 @@ impl Builder {
         &mut self,
         (key, json): &Field,
         node: Option<&Node>,
-        (record, row, shape, no_column): (&Record, usize, &Shape, Cause),
+        target: &Target,
         rescued: &mut String,
     ) {
         let (rest, cause) = match node {
             Some(node) => {
-                let Some(rest) = node.place(json, row, &mut self.cells) else {
+                let Some(rest) = node.place(json, target.row, &mut self.cells) else {
                     return;
                 };
-                let kind = node.columns.first().map(|it| shape.columns[*it].kind);
+                let kind = node
+                    .columns
+                    .first()
+                    .map(|it| target.shape.columns[*it].kind);
                 (rest, kind.map_or(Cause::BesidePath, Cause::Misfit))
             }
             None => {
-                if no_column == Cause::UnusableName {
-                    self.survey.add(record, key, json);
+                if target.no_column == Cause::UnusableName {
+                    self.survey.add(target.record, key, json);
                 }
-                ((*json).into(), no_column)
+                ((*json).into(), target.no_column)
             }
         };
         if rest != "null" {

@@ -18,7 +18,7 @@ mod tally;
 mod tests;
 mod time;
 
-pub(crate) use batch::{BATCH_BYTES, Pending, Rows};
+pub(crate) use batch::{BATCH_BYTES, Pending, Rows, most_batch_rows};
 pub(crate) use body::{BodyFormat, Splitter};
 pub(crate) use column::{Column, ColumnType, Growth, Shape};
 pub(crate) use envelope::{DATE, ENQUEUED, ERROR, FIXED_COLUMNS, RESCUED};

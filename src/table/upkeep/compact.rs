@@ -23,14 +23,12 @@ use crate::table::context::Context;
 use crate::table::data_file::{DataFile, ROWS_PER_BATCH, WrittenFile, bug, row_group_memory};
 use crate::table::folder::TableFolder;
 use crate::table::log::State;
-use crate::table::rows::{BATCH_BYTES, DATE};
+use crate::table::rows::{BATCH_BYTES, DATE, most_batch_rows};
 
 /// A file up to this size is fetched whole, and ahead of its turn.
 const SMALL_FILE: u64 = 2 << 20;
 const FETCHES_AT_ONCE: usize = 8;
 const JOINED_BYTES: usize = BATCH_BYTES / 2;
-const MOST_CELLS: usize = 1 << 19;
-const MOST_ROWS: usize = 8192;
 
 /// The outer `None` is for a stop, and the inner for files that had no row.
 pub(super) fn compact(
@@ -214,8 +212,8 @@ impl Input {
                 ArrowReaderOptions::new().with_schema(Schema::new(Vec::from_iter(fields)).into());
             metadata = ArrowReaderMetadata::try_new(metadata.metadata().clone(), options)?;
         }
-        let most = MOST_ROWS.min(MOST_CELLS / table.fields().len());
-        let rows = rows_per_batch(metadata.metadata()).clamp(1, most.max(1));
+        let most = most_batch_rows(table.fields().len());
+        let rows = rows_per_batch(metadata.metadata()).clamp(1, most);
         let builder = ParquetRecordBatchStreamBuilder::new_with_metadata(self, metadata);
         builder.with_batch_size(rows).build()
     }
