@@ -1,16 +1,17 @@
 //! One shard's rounds: list the archive, load what is new, commit, and keep the table up.
 
 use std::collections::BTreeMap;
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 use std::time::Instant;
 
 use jiff::{SignedDuration, Timestamp};
 
 use super::context::Context;
-use super::load::{Draft, Loaded, has_news, is_sound, load_file};
+use super::load::{Draft, Loaded, NextFile, is_sound, load_file};
 use super::log::{Landed, Log};
 use super::rows::{Day, PartitionId, Splitter};
-use super::source::{Partitions, ReadAhead};
+use super::source::{Partitions, ReadAhead, Schedule};
 use super::upkeep::Keeper;
 use crate::archive::ArchivedFile;
 use crate::fault::{Fault, Reason};
@@ -18,7 +19,6 @@ use crate::storage::Entry;
 
 /// How often a damaged file that looks the same is read again.
 const RECHECK_PERIOD: SignedDuration = SignedDuration::from_mins(1);
-const FILES_AHEAD: usize = 64;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Extent {
@@ -106,55 +106,23 @@ impl Writer {
             ahead,
         ));
         let mut stalled = BTreeMap::new();
-        while let Some((partition, file)) = self.next_file(&archive) {
+        let mut schedule = Schedule::new(&self.partitions.cursors);
+        while let Some((partition, file)) = schedule.take(&self.partitions.cursors, &archive) {
             let oldest = stalled
                 .values()
                 .copied()
                 .chain(draft.oldest_file)
                 .fold(file.time, Timestamp::min);
             cx.progress.lock().oldest_waiting = Some(Some(oldest));
-            let is_damaged = self.is_still_damaged(&partition, &file.entry)?;
-            let most = self.partitions.names_held();
-            let Some(cursor) = self.partitions.cursors.get_mut(&partition) else {
-                break;
-            };
-            if is_damaged {
-                cursor.stall();
+            if self.is_still_damaged(&partition, &file.entry)? {
+                self.partitions.cursor(&partition)?.stall();
                 stalled.insert(partition, file.time);
                 continue;
             }
-            let (reading, place) = (
-                (archive.clone() as _, &self.splitter),
-                (&partition, &mut *cursor, &file),
-            );
-            match cx
-                .blocking
-                .wait(load_file(&cx, reading, place, &mut draft))?
-            {
-                Loaded::Deferred => {
-                    cx.blocking
-                        .wait(cursor.learn_again(&cx.source, &partition))?;
-                    cx.blocking
-                        .wait(cursor.fill(&cx.source.reader, &partition.id, most))?
-                }
-                Loaded::Whole => {
-                    cx.blocking
-                        .wait(cursor.fill(&cx.source.reader, &partition.id, most))?
-                }
-                Loaded::Stopped => return Ok(Pass::Stopped),
-                Loaded::Damaged(fault) => {
-                    let (entry, checked) = (file.entry, cx.now());
-                    self.damaged.insert(
-                        partition,
-                        Damage {
-                            entry,
-                            fault,
-                            checked,
-                        },
-                    );
-                    return Ok(Pass::Again);
-                }
+            if let Break(end) = self.take_file(&archive, &partition, file, &mut draft)? {
+                return Ok(end);
             }
+            schedule.put_back(&self.partitions.cursors, &partition);
             if cx.stop.is_cancelled() {
                 return Ok(Pass::Stopped);
             } else if draft.is_due() {
@@ -179,27 +147,40 @@ impl Writer {
         Ok(Pass::Complete)
     }
 
-    /// Partitions take turns by the time in their files' names, so that days are finished in order.
-    fn next_file(&self, archive: &ReadAhead) -> Option<(PartitionId, ArchivedFile)> {
-        let cursors = &self.partitions.cursors;
-        let each = (FILES_AHEAD / cursors.len().max(1)).max(2);
-        let mut files = Vec::new();
-        for (partition, cursor) in cursors {
-            files.extend(
-                cursor
-                    .queue
-                    .iter()
-                    .take(each)
-                    .map(|file| (file, partition, &cursor.place)),
-            );
+    /// Loads a partition's first file, and lists on if it was the last in the queue.
+    fn take_file(
+        &mut self,
+        archive: &Arc<ReadAhead>,
+        partition: &PartitionId,
+        file: ArchivedFile,
+        draft: &mut Draft,
+    ) -> Result<ControlFlow<Pass>, Fault> {
+        let (cx, most) = (&*self.cx, self.partitions.names_held());
+        let cursor = self.partitions.cursor(partition)?;
+        let next = NextFile {
+            partition,
+            cursor,
+            file: &file,
+        };
+        let loading = load_file(cx, archive.clone(), &self.splitter, next, draft);
+        match cx.blocking.wait(loading)? {
+            Loaded::Whole => {}
+            Loaded::Deferred => cx
+                .blocking
+                .wait(cursor.learn_again(&cx.source, partition))?,
+            Loaded::Stopped => return Ok(Break(Pass::Stopped)),
+            Loaded::Damaged(fault) => {
+                let damage = Damage {
+                    entry: file.entry,
+                    fault,
+                    checked: cx.now(),
+                };
+                self.damaged.insert(partition.clone(), damage);
+                return Ok(Break(Pass::Again));
+            }
         }
-        files.sort_by_key(|(file, ..)| file.time);
-        let wanted = files
-            .iter()
-            .filter(|(file, _, place)| has_news(&file.entry, place));
-        archive.expect(wanted.map(|(file, ..)| &file.entry));
-        let (file, partition, _) = files.first()?;
-        Some(((*partition).clone(), (*file).clone()))
+        let listing = cursor.fill(&cx.source.reader, &partition.id, most);
+        cx.blocking.wait(listing).map(Continue)
     }
 
     fn is_still_damaged(&mut self, partition: &PartitionId, entry: &Entry) -> Result<bool, Fault> {

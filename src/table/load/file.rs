@@ -8,9 +8,16 @@ use crate::archive::{ArchivedFile, FileReader, ReadError, Stated};
 use crate::fault::{Fault, Reason};
 use crate::storage::{ArchiveReader, Entry};
 use crate::table::context::Context;
-use crate::table::place::{Place, Step};
+use crate::table::place::Step;
 use crate::table::rows::{PartitionId, Splitter};
 use crate::table::source::Cursor;
+
+pub(crate) struct NextFile<'a> {
+    pub partition: &'a PartitionId,
+    pub cursor: &'a mut Cursor,
+    /// The first in the cursor's queue.
+    pub file: &'a ArchivedFile,
+}
 
 pub(crate) enum Loaded {
     Whole,
@@ -19,15 +26,6 @@ pub(crate) enum Loaded {
     /// The draft may have some of its rows, and so must not be committed.
     Damaged(Fault),
     Stopped,
-}
-
-/// Unless its metadata says that it has no event, or none that the table lacks.
-pub(crate) fn has_news(entry: &Entry, place: &Place) -> bool {
-    let stated = Stated(&entry.metadata);
-    let last = stated
-        .events()
-        .map(|it| place.judge(it.last_sequence, it.last_time));
-    stated.event_count() != Some(0) && last != Some(Step::Duplicate)
 }
 
 fn open(archive: Arc<dyn ArchiveReader>, entry: &Entry) -> FileReader {
@@ -73,17 +71,21 @@ pub(crate) async fn is_sound(
     }
 }
 
-/// `file` is the first in the cursor's queue.
 pub(crate) async fn load_file(
     cx: &Context,
-    (archive, splitter): (Arc<dyn ArchiveReader>, &Splitter),
-    (partition, cursor, file): (&PartitionId, &mut Cursor, &ArchivedFile),
+    archive: Arc<dyn ArchiveReader>,
+    splitter: &Splitter,
+    NextFile {
+        partition,
+        cursor,
+        file,
+    }: NextFile<'_>,
     draft: &mut Draft,
 ) -> Result<Loaded, Fault> {
     let (shared, mut place) = (Rc::new(partition.clone()), cursor.place);
     let mut reader = open(archive, &file.entry);
     let (mut has_taken, mut has_asked) = (false, false);
-    let is_worth_reading = has_news(&file.entry, &place);
+    let is_worth_reading = cursor.has_news(&file.entry);
     while is_worth_reading && let Some(event) = reader.next().await.transpose() {
         let event = match event {
             Ok(event) => event,

@@ -4,4 +4,4 @@ mod draft;
 mod file;
 
 pub(super) use draft::Draft;
-pub(super) use file::{Loaded, has_news, is_sound, load_file};
+pub(super) use file::{Loaded, NextFile, is_sound, load_file};

@@ -9,11 +9,11 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::archive::{ArchiveEnd, ArchivedFile, Catalogue, Contents, NameFormat, Order};
+use crate::archive::{ArchiveEnd, ArchivedFile, Catalogue, Contents, NameFormat, Order, Stated};
 use crate::fault::Fault;
-use crate::storage::ArchiveReader;
+use crate::storage::{ArchiveReader, Entry};
 use crate::table::context::Source;
-use crate::table::place::{LONGEST_WINDOW, Place};
+use crate::table::place::{LONGEST_WINDOW, Place, Step};
 use crate::table::rows::PartitionId;
 
 const SECOND: SignedDuration = SignedDuration::from_secs(1);
@@ -180,6 +180,15 @@ impl Cursor {
             }
         }
         Ok(())
+    }
+
+    /// Unless its metadata says that it has no event, or none that the table lacks.
+    pub fn has_news(&self, entry: &Entry) -> bool {
+        let stated = Stated(&entry.metadata);
+        let last = stated
+            .events()
+            .map(|it| self.place.judge(it.last_sequence, it.last_time));
+        stated.event_count() != Some(0) && last != Some(Step::Duplicate)
     }
 
     /// Whether a gap before the first file in the queue is real. If that is not yet known, it goes back to list again.

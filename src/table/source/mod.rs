@@ -4,9 +4,11 @@ mod cursor;
 mod discovery;
 mod partitions;
 mod read_ahead;
+mod schedule;
 
 pub(super) use cursor::Cursor;
 pub(crate) use discovery::could_hold_files;
 pub(super) use partitions::Partitions;
 pub(crate) use partitions::find_partitions;
 pub(super) use read_ahead::ReadAhead;
+pub(super) use schedule::Schedule;

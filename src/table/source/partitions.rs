@@ -9,6 +9,7 @@ use super::cursor::Cursor;
 use super::discovery::discover;
 use crate::fault::{Fault, Reason};
 use crate::table::context::{Context, Source};
+use crate::table::data_file::bug;
 use crate::table::place::{LONGEST_WINDOW, Places};
 use crate::table::rows::PartitionId;
 
@@ -109,6 +110,11 @@ impl Partitions {
             cx.now(),
         )
         .await
+    }
+
+    pub fn cursor(&mut self, partition: &PartitionId) -> Result<&mut Cursor, Fault> {
+        let cursor = self.cursors.get_mut(partition);
+        cursor.ok_or_else(|| bug("a partition has no cursor"))
     }
 
     pub fn names_held(&self) -> usize {
