@@ -67,8 +67,12 @@ impl Log {
 
     /// Makes the table if there is none. While nothing has changed it takes three reads, and no listing.
     pub fn refresh(&mut self) -> Result<&State, Fault> {
+        let known = self.state.as_ref().map(|it| it.snapshot.version());
         let followed = self.state.take().map(|state| self.follow(state));
         let state = match followed.transpose()?.flatten() {
+            Some(state) if Some(state.snapshot.version()) == known => {
+                return Ok(self.state.insert(state));
+            }
             Some(state) => state,
             None => self.open()?,
         };

@@ -12,7 +12,8 @@ use super::report::TableState;
 impl TableState {
     pub fn render_metrics(&self) -> Result<String, std::fmt::Error> {
         let mut registry = Registry::with_prefix("eventhub_capture_table");
-        let (report, progress) = (self.report(), self.progress.lock().clone());
+        let progress = self.progress.lock();
+        let report = self.report_on(&progress);
         for (name, help, count) in [
             (
                 "rows",
@@ -52,6 +53,7 @@ impl TableState {
         ] {
             registry.register(name, help, ConstCounter::new(count));
         }
+        drop(progress);
         let table = report.table.as_ref();
         let last_commit = report
             .last_commit

@@ -65,8 +65,11 @@ impl TableState {
     }
 
     pub fn report(&self) -> TableReport {
-        let progress = self.progress.lock();
-        let problems = Vec::from_iter(self.faults(&progress).iter().map(problem));
+        self.report_on(&self.progress.lock())
+    }
+
+    pub(super) fn report_on(&self, progress: &Progress) -> TableReport {
+        let problems = Vec::from_iter(self.faults(progress).iter().map(problem));
         let age = |time: Timestamp| {
             Timestamp::now()
                 .duration_since(time)
