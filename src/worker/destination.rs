@@ -96,6 +96,13 @@ impl Stores {
         }
     }
 
+    pub fn archive_container(&self) -> Option<&BlobContainer> {
+        match &self.place {
+            Place::Containers { archive, .. } => Some(archive),
+            Place::Folders { .. } => None,
+        }
+    }
+
     /// For the blobs that show workers to be alive. No hub's name begins with a dot.
     pub fn presences(&self) -> Arc<dyn Probes> {
         self.hub(".workers")

@@ -38,7 +38,7 @@ fn try_all(plan: &TablePlan, runtime: &tokio::runtime::Runtime) -> Vec<Finding> 
     let cx = match wiring::context(plan, &state, runtime, CancellationToken::new()) {
         Ok(cx) => cx,
         Err(fault) => {
-            let of_table = wiring::table_store(plan).err();
+            let of_table = wiring::fault_of_table(plan);
             let subject = if of_table.as_ref() == Some(&fault) {
                 Subject::Table
             } else {

@@ -1,5 +1,6 @@
 //! Opens a table's storage, and gives its writer all that it works with.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -15,7 +16,7 @@ use crate::azure::{BlobContainer, Section};
 use crate::fault::{Fault, Reason};
 use crate::storage::{ArchiveReader, Depth, Folder, FolderTable, Page, Retrying, TableStore};
 use crate::table::{Blocking, Checkpoints, Context, Source, TableFolder};
-use crate::worker::destination::{Destination, access};
+use crate::worker::destination::{Destination, Stores, access};
 
 /// Its own, so that a table's calls and checksums never hold up a capture in the same process.
 pub(super) fn runtime() -> std::io::Result<Runtime> {
@@ -33,11 +34,14 @@ pub(super) fn context(
     runtime: &Runtime,
     stop: CancellationToken,
 ) -> Result<Arc<Context>, Fault> {
+    let settings = plan.settings(state.shard, state.shards)?;
+    let archive = Archive::open(plan)?;
+    let table = table_store(plan, Ok(&archive))?;
     Ok(Arc::new(Context {
-        settings: plan.settings(state.shard, state.shards)?,
-        source: source(plan, state)?,
+        settings,
+        source: source(plan, state, archive),
         folder: TableFolder {
-            store: Arc::new(Retrying(table_store(plan)?)),
+            store: Arc::new(Retrying(table)),
             path: plan.spec.table.path.clone(),
         },
         blocking: Blocking(Some(runtime.handle().clone())),
@@ -47,25 +51,59 @@ pub(super) fn context(
     }))
 }
 
-fn source(plan: &TablePlan, state: &TableState) -> Result<Source, Fault> {
-    let archive = plan.archive();
-    let destination = match &plan.storage {
-        TableStorage::Folder(root) => Destination::Folder(root.clone()),
-        TableStorage::Accounts(secrets) => Destination::Storage {
-            archive: secrets.archive.clone()?,
-            checkpoints: secrets.checkpoints.clone(),
-        },
+/// What is wrong with the way to the table, which may be the archive's.
+pub(super) fn fault_of_table(plan: &TablePlan) -> Option<Fault> {
+    table_store(plan, Archive::open(plan).as_ref()).err()
+}
+
+enum Archive {
+    OfCapture(Stores),
+    Container(BlobContainer),
+    Folder(PathBuf),
+}
+
+impl Archive {
+    fn open(plan: &TablePlan) -> Result<Self, Fault> {
+        let spec = plan.archive();
+        let destination = match &plan.storage {
+            TableStorage::Folder(root) => Destination::Folder(root.clone()),
+            TableStorage::Accounts(secrets) => Destination::Storage {
+                archive: secrets.archive.clone()?,
+                checkpoints: secrets.checkpoints.clone(),
+            },
+        };
+        Ok(match (&plan.capture, destination) {
+            (Some(capture), it) => Self::OfCapture(it.open(capture, &plan.identity)?),
+            (None, Destination::Folder(root)) => Self::Folder(root.join(spec.container)),
+            (None, Destination::Storage { archive, .. }) => {
+                let access = access(archive, spec.account, &plan.identity)?.ok_or_else(nowhere)?;
+                Self::Container(BlobContainer::new(Section::Archive, access, spec.container))
+            }
+        })
+    }
+
+    fn container(&self) -> Option<&BlobContainer> {
+        match self {
+            Self::OfCapture(stores) => stores.archive_container(),
+            Self::Container(container) => Some(container),
+            Self::Folder(_) => None,
+        }
+    }
+}
+
+fn nowhere() -> Fault {
+    let message = "the archive has neither a connectionStringSecretRef nor a storageAccount. Name a Secret with \
+        the connection string, or the account to reach with an identity";
+    Fault::new(Reason::InvalidSpec, message)
+}
+
+fn source(plan: &TablePlan, state: &TableState, archive: Archive) -> Source {
+    let (reader, stores): (Arc<dyn ArchiveReader>, _) = match archive {
+        Archive::OfCapture(stores) => (stores.hub(""), Some(stores)),
+        Archive::Container(container) => (Arc::new(container), None),
+        Archive::Folder(path) => (Arc::new(Folder(path)), None),
     };
-    let stores = plan
-        .capture
-        .as_ref()
-        .map(|it| destination.open(it, &plan.identity));
-    let stores = stores.transpose()?;
-    let reader: Arc<dyn ArchiveReader> = match (&stores, &destination) {
-        (Some(stores), _) => stores.hub(""),
-        (None, Destination::Folder(root)) => Arc::new(Folder(root.join(archive.container))),
-        (None, Destination::Storage { .. }) => Arc::new(archive_container(plan)?),
-    };
+    let spec = plan.archive();
     let selections = plan.selections();
     let has_patterns = selections.first().is_some_and(|it| it.has_patterns());
     let mut named_hubs = selections
@@ -75,52 +113,40 @@ fn source(plan: &TablePlan, state: &TableState) -> Result<Source, Fault> {
     let selects = move |hub: &str| selections.iter().all(|it| it.selects(hub));
     named_hubs.retain(|hub| selects(hub));
     let listings = state.listings.clone();
-    Ok(Source {
+    Source {
         reader: Arc::new(Retrying(Arc::new(Counted { reader, listings }))),
-        namespace: archive.namespace.into(),
+        namespace: spec.namespace.into(),
         named_hubs,
         matcher: has_patterns.then(|| Arc::new(selects) as _),
-        name_formats: archive.name_formats,
+        name_formats: spec.name_formats,
         compacted: plan.spec.archive.compacted
             || plan.capture.as_ref().is_some_and(|it| it.source.compacted),
         checkpoints: stores.map(|it| Arc::new(it) as Arc<dyn Checkpoints>),
-    })
+    }
 }
 
-fn archive_container(plan: &TablePlan) -> Result<BlobContainer, Fault> {
+/// With no credential of its own, the table shares the archive's client.
+fn table_store(
+    plan: &TablePlan,
+    archive: Result<&Archive, &Fault>,
+) -> Result<Arc<dyn TableStore>, Fault> {
+    let (name, account) = (
+        &plan.spec.table.blob_container,
+        plan.spec.table.storage_account.as_deref(),
+    );
     let secret = match &plan.storage {
-        TableStorage::Accounts(secrets) => secrets.archive.clone()?,
-        TableStorage::Folder(_) => None,
+        TableStorage::Folder(root) => return Ok(Arc::new(FolderTable::new(root, name))),
+        TableStorage::Accounts(secrets) => secrets.table.clone()?,
     };
-    let archive = plan.archive();
-    let nowhere = "the archive has neither a connectionStringSecretRef nor a storageAccount. Name a Secret with \
-        the connection string, or the account to reach with an identity";
-    let to_archive = access(secret, archive.account, &plan.identity)?;
-    let to_archive = to_archive.ok_or_else(|| Fault::new(Reason::InvalidSpec, nowhere))?;
-    let section = if plan.capture.is_some() {
-        Section::Destination
-    } else {
-        Section::Archive
-    };
-    Ok(BlobContainer::new(section, to_archive, archive.container))
-}
-
-pub(super) fn table_store(plan: &TablePlan) -> Result<Arc<dyn TableStore>, Fault> {
-    let place = &plan.spec.table;
-    let name = &place.blob_container;
-    Ok(match &plan.storage {
-        TableStorage::Folder(root) => Arc::new(FolderTable::new(root, name)),
-        TableStorage::Accounts(secrets) => Arc::new(
-            match access(
-                secrets.table.clone()?,
-                place.storage_account.as_deref(),
-                &plan.identity,
-            )? {
-                Some(own) => BlobContainer::new(Section::Table, own, name),
-                None => archive_container(plan)?.beside(Section::Table, None, name),
-            },
-        ),
-    })
+    Ok(Arc::new(match access(secret, account, &plan.identity)? {
+        Some(own) => BlobContainer::new(Section::Table, own, name),
+        None => {
+            let container = archive.map_err(Fault::clone)?.container();
+            container
+                .ok_or_else(nowhere)?
+                .beside(Section::Table, None, name)
+        }
+    }))
 }
 
 /// Listings are billed like writes.
