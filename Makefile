@@ -69,11 +69,13 @@ test-upgrade: tools
 	scripts/test-upgrade.sh
 
 # The simulations of exactly-once delivery, optimised. SEEDS is A..B, or one seed to replay step by step.
+# MINUTES ends the run after that time, and the seeds then have no other end unless SEEDS gives one.
+SIMULATION = SIMULATION_MINUTES=$(MINUTES) SIMULATION_SEEDS=$(or $(SEEDS),0..$(if $(MINUTES),,$(1)))
 simulate:
-	SIMULATION_SEEDS=$(or $(SEEDS),0..1000000) $(CARGO) test --locked --release --lib -- no_seed_breaks --nocapture
+	$(call SIMULATION,1000000) $(CARGO) test --locked --release --lib -- no_seed_breaks --nocapture
 
 simulate-table:
-	SIMULATION_SEEDS=$(or $(SEEDS),0..20000) $(CARGO) test --locked --release --lib -- no_seed_puts --nocapture
+	$(call SIMULATION,20000) $(CARGO) test --locked --release --lib -- no_seed_puts --nocapture
 
 # With no unsafe code there is nothing for a sanitizer to find, so stable Rust will do.
 FUZZ_SECONDS ?= 300

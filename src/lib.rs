@@ -13,6 +13,8 @@ mod fault;
 mod operator;
 mod protocol;
 mod sandbox;
+#[cfg(test)]
+mod simulation;
 mod storage;
 mod table;
 mod throughput;

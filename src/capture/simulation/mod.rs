@@ -1,7 +1,5 @@
 //! Runs the real capture code on a virtual clock, against a hub and a store that misbehave, and
 //! audits the archive. Everything follows from one seed.
-//!
-//! `SIMULATION_SEEDS=A..B` picks the seeds. With just one, every step is printed.
 
 mod audit;
 mod avro;
@@ -16,7 +14,6 @@ mod world;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use tokio::time::sleep;
@@ -25,6 +22,7 @@ use self::hub::Sent;
 use self::process::Process;
 use self::world::{Mutation, Run, Shared, World};
 use super::{Settings, Start};
+use crate::simulation::Seeds;
 
 const SEEDS_IN_CI: Range<u64> = 0..2000;
 
@@ -46,52 +44,21 @@ fn simulate(seed: u64, mutation: Option<Mutation>, verbose: bool) -> Run {
     })
 }
 
-fn chosen_seeds() -> Option<Range<u64>> {
-    let text = std::env::var("SIMULATION_SEEDS").ok()?;
-    let number = |text: &str| {
-        text.parse::<u64>()
-            .expect("SIMULATION_SEEDS is a number, or A..B")
-    };
-    Some(text.split_once("..").map_or_else(
-        || number(&text)..number(&text) + 1,
-        |(from, to)| number(from)..number(to),
-    ))
-}
-
 #[test]
 fn no_seed_breaks_a_guarantee() {
-    let seeds = chosen_seeds().unwrap_or(SEEDS_IN_CI);
-    let (next, verbose) = (AtomicU64::new(seeds.start), seeds.end - seeds.start == 1);
-    let (failures, totals) = (
-        Mutex::new(BTreeMap::new()),
-        Mutex::new(BTreeMap::<&str, u64>::new()),
-    );
-    std::thread::scope(|scope| {
-        for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
-            scope.spawn(|| {
-                let mine = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-                for seed in
-                    mine.take_while(|seed| *seed < seeds.end && failures.lock().unwrap().len() < 10)
-                {
-                    let run = simulate(seed, None, verbose);
-                    failures
-                        .lock()
-                        .unwrap()
-                        .extend(run.violation.map(|violation| (seed, violation)));
-                    run.counts.into_iter().for_each(|(what, count)| {
-                        *totals.lock().unwrap().entry(what).or_default() += count
-                    });
-                }
-            });
+    let seeds = Seeds::chosen_or(SEEDS_IN_CI);
+    let totals = Mutex::new(BTreeMap::<&str, u64>::new());
+    let completed = seeds.play("simulate", |seed| {
+        let run = simulate(seed, None, seeds.is_one());
+        let mut totals = totals.lock().unwrap();
+        for (what, count) in run.counts {
+            *totals.entry(what).or_default() += count;
         }
+        run.violation
     });
-    let (failures, totals) = (failures.into_inner().unwrap(), totals.into_inner().unwrap());
-    println!("seeds {seeds:?}: {totals:#?}");
-    assert!(
-        failures.is_empty(),
-        "replay one with `make simulate SEEDS=<seed>`: {failures:#?}"
-    );
-    if seeds == SEEDS_IN_CI {
+    let totals = totals.into_inner().unwrap();
+    println!("{totals:#?}");
+    if completed == SEEDS_IN_CI {
         for situation in world::SITUATIONS {
             assert!(
                 totals.get(situation) >= Some(&10),

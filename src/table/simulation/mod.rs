@@ -1,7 +1,5 @@
 //! Runs the real table code against storage that misbehaves, other writers and a rival engine, and
 //! audits the table. Everything follows from one seed.
-//!
-//! `SIMULATION_SEEDS=A..B` picks the seeds. With just one, every step is printed.
 
 mod archive;
 mod audit;
@@ -14,8 +12,10 @@ mod world;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Mutex;
 
 use self::world::{Mutation, Run};
+use crate::simulation::Seeds;
 
 const SEEDS_IN_CI: Range<u64> = 0..40;
 
@@ -50,41 +50,16 @@ fn simulate(seed: u64, mutation: Option<Mutation>, is_verbose: bool) -> Run {
     (playing.unwrap().join()).unwrap_or_else(|_| panic!("seed {seed} panicked"))
 }
 
-fn chosen_seeds() -> Option<Range<u64>> {
-    let text = std::env::var("SIMULATION_SEEDS").ok()?;
-    let number = |text: &str| text.parse::<u64>().expect("a number, or A..B");
-    Some(match text.split_once("..") {
-        Some((from, to)) => number(from)..number(to),
-        None => number(&text)..number(&text) + 1,
-    })
-}
-
 #[test]
 fn no_seed_puts_a_record_in_the_table_other_than_once() {
-    let seeds = chosen_seeds().unwrap_or(SEEDS_IN_CI);
-    let (is_one, threads) = (
-        seeds.end - seeds.start == 1,
-        std::thread::available_parallelism().unwrap(),
-    );
-    let play_share = |turn: usize| {
-        let mut met = BTreeSet::new();
-        for seed in seeds.clone().skip(turn).step_by(threads.get()) {
-            let run = simulate(seed, None, is_one);
-            assert_eq!(
-                run.violations, [""; 0],
-                "replay with SIMULATION_SEEDS={seed}"
-            );
-            met.extend(run.troubles);
-        }
-        met
-    };
-    let met = std::thread::scope(|scope| {
-        let shares =
-            Vec::from_iter((0..threads.get()).map(|turn| scope.spawn(move || play_share(turn))));
-        BTreeSet::from_iter(shares.into_iter().flat_map(|it| it.join().unwrap()))
+    let (seeds, met) = (Seeds::chosen_or(SEEDS_IN_CI), Mutex::new(BTreeSet::new()));
+    let completed = seeds.play("simulate-table", |seed| {
+        let run = simulate(seed, None, seeds.is_one());
+        met.lock().unwrap().extend(run.troubles);
+        (!run.violations.is_empty()).then(|| run.violations.join("; "))
     });
-    if seeds.end - seeds.start >= SEEDS_IN_CI.end {
-        assert_eq!(met, TROUBLES.into());
+    if completed.end - completed.start >= SEEDS_IN_CI.end {
+        assert_eq!(met.into_inner().unwrap(), TROUBLES.into());
     }
 }
 
