@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Draws docs/demo.svg from a real run of the demo, some way into it. Needs tmux.
+# Draws docs/demo.svg from a real run of the demo: a moment some way into it, and its end. Needs tmux.
 #
 #   demo-picture.sh BINARY
 set -euo pipefail
@@ -10,11 +10,17 @@ scratch=$(mktemp -d)
 terminal() { tmux -u -S "$scratch/socket" "$@"; }
 trap 'terminal kill-server; rm -rf "$scratch"' EXIT
 
-terminal new-session -d -x 100 -y 40 "$binary" demo --directory "$scratch/files"
-sleep 21
+# The pane outlives the demo, so that its last lines can be read. The log's lines are too wide to draw.
+terminal new-session -d -x 100 -y 60 -c "$scratch" -e RUST_LOG=warn "$binary" demo --directory demo \; \
+  set-option remain-on-exit on
+sleep 15
 # The fullest picture is in the middle of a window.
-until (($(date +%s) % 10 >= 4 && $(date +%s) % 10 <= 7)); do sleep 0.2; done
-mapfile -t lines <<<"$(echo '$ eventhub-capture demo' && terminal capture-pane -p)"
+until (($(date +%s) % 10 == 7)); do sleep 0.2; done
+midway=$(terminal capture-pane -p | grep . | tail -n 9)
+until [[ $(terminal display-message -p '#{pane_dead}') == 1 ]]; do sleep 0.2; done
+end=$(terminal capture-pane -p | sed -n '/^Events sent/,/^Try it/p' | grep -Ev '^(Files:|Table:|Try it|$)')
+[[ $end == *eh_partition* ]] || { echo "demo-picture: the demo showed no table" >&2 && exit 1; }
+mapfile -t lines < <(printf '%s\n' '$ cargo run -- demo' … "$midway" … "$end")
 
 {
   echo "<svg xmlns='http://www.w3.org/2000/svg' width='800' height='$((${#lines[@]} * 18 + 26))'"
@@ -22,7 +28,7 @@ mapfile -t lines <<<"$(echo '$ eventhub-capture demo' && terminal capture-pane -
   echo "<rect width='100%' height='100%' rx='6' fill='#1c2128'/>"
   for row in "${!lines[@]}"; do
     colour='#d1d7e0'
-    [[ ${lines[row]} == partition* ]] && colour='#6cb6ff'
+    [[ ${lines[row]} == partition* || ${lines[row]} == eh_partition* ]] && colour='#6cb6ff'
     echo "<text x='14' y='$((row * 18 + 26))' fill='$colour' xml:space='preserve'>${lines[row]}</text>"
   done
   echo "</svg>"
