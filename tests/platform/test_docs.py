@@ -23,6 +23,13 @@ NOT_REASONS = {
     *("True", "False"),
     *("Reconcile", "Capture", "Scale", "ManageUnits", "Load"),
 }
+# The ways to say that Azure itself was never tried, each within one sentence.
+NEVER_ON_AZURE = re.compile(
+    r"\b(never|not|nothing|none)\b[^.|]*\b(run|ran|tested|tried|compared|measured)\b[^.|]*"
+    r"\b(against|on|with) (real )?Azure\b(?!'s)"
+    r"|\bnever (from|met) Azure\b|\bAzure (itself\b|has never\b)",
+    re.IGNORECASE,
+)
 
 
 def variants(path: str, enum: str) -> set[str]:
@@ -62,8 +69,31 @@ class Docs(unittest.TestCase):
                     if anchor:
                         self.assertIn(anchor, anchors(target))
 
+    def test_the_readme_lists_every_page(self) -> None:
+        manual = (ROOT / "README.md").read_text().split("## Manual")[1]
+        listed = set(re.findall(r"\(docs/([\w-]+\.md)\)", manual))
+        self.assertEqual(listed, {page.name for page in ROOT.glob("docs/*.md")})
+
+    def test_only_the_readme_and_one_page_say_that_it_never_ran_on_azure(self) -> None:
+        saying = [
+            page.name
+            for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+            for _ in NEVER_ON_AZURE.finditer(" ".join(page.read_text().split()))
+        ]
+        self.assertEqual(saying, ["README.md", "testing.md"])
+
+    def test_other_ways_to_say_so_are_noticed(self) -> None:
+        for text in (
+            "None of this has run against Azure.",
+            "It has not been tested on real Azure.",
+            "It has never been compared with Azure.",
+            "Azure has never answered this client.",
+            "These figures are never from Azure.",
+        ):
+            self.assertRegex(text, NEVER_ON_AZURE)
+
     def test_the_commands_to_install_and_operate_are_sound_shell(self) -> None:
-        for page in ("install", "operations"):
+        for page in ("install", "upgrade", "operations"):
             text = (ROOT / f"docs/{page}.md").read_text()
             blocks = re.findall(r"^```sh\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
             self.assertTrue(blocks)
