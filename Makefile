@@ -4,7 +4,7 @@ export CARGO
 # Azurite, the Python and Node tools and Azure's own files are installed here, outside the source tree.
 export EVENTHUB_CAPTURE_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/eventhub-capture
 VENV := $(EVENTHUB_CAPTURE_TOOLS)/venv/bin
-NODE_BIN := $(EVENTHUB_CAPTURE_TOOLS)/node/node_modules/.bin
+NODE_BIN := tests/node/node_modules/.bin
 export PYTHONDONTWRITEBYTECODE := 1
 export RUFF_CACHE_DIR := $(EVENTHUB_CAPTURE_TOOLS)/ruff-cache
 export MYPY_CACHE_DIR := $(EVENTHUB_CAPTURE_TOOLS)/mypy-cache
@@ -12,6 +12,7 @@ export MYPY_CACHE_DIR := $(EVENTHUB_CAPTURE_TOOLS)/mypy-cache
 PYTHON_CONFIG := tests/python/pyproject.toml
 PYTHON_SOURCES := $(wildcard tests/python/*.py tests/platform/*.py examples/*.py benches/*.py scripts/*.py \
 	tests/released/*/record/*.py)
+NODE_SOURCES := tests/node $(wildcard benches/*.mjs)
 SHELL_SOURCES := .ci/run $(wildcard scripts/*.sh)
 
 # The end-to-end tests mostly wait, so more of them run at once than there are cores.
@@ -31,7 +32,7 @@ format: tools
 	$(CARGO) fmt
 	$(CARGO) fmt --manifest-path fuzz/Cargo.toml
 	$(VENV)/ruff format --config $(PYTHON_CONFIG) $(PYTHON_SOURCES)
-	$(NODE_BIN)/prettier --log-level warn --write tests/node
+	$(NODE_BIN)/prettier --config tests/node/package.json --log-level warn --write $(NODE_SOURCES)
 
 lint: lint-scripts lint-rust
 
@@ -47,8 +48,8 @@ lint-scripts: tools
 	$(VENV)/ruff check --config $(PYTHON_CONFIG) $(PYTHON_SOURCES)
 	$(VENV)/mypy --strict --config-file $(PYTHON_CONFIG) $(PYTHON_SOURCES)
 	$(VENV)/shellcheck $(SHELL_SOURCES)
-	$(NODE_BIN)/prettier --check tests/node
-	$(NODE_BIN)/eslint --config tests/node/eslint.config.js tests/node
+	$(NODE_BIN)/prettier --config tests/node/package.json --check $(NODE_SOURCES)
+	$(NODE_BIN)/eslint --config tests/node/eslint.config.js $(NODE_SOURCES)
 	$(NODE_BIN)/tsc --project tests/node
 
 test-unit: tools
@@ -106,7 +107,7 @@ image:
 image-dev:
 	scripts/build-image.sh dev
 
-# BENCH_FLAGS="--case 1KiB-4 --runs 1" picks less. An interrupted benchmark goes on where it stopped.
+# BENCH_FLAGS="--case 1KiB-4 --subject worker --runs 1" picks less. An interrupted benchmark goes on where it stopped.
 bench: BUILT := $(or $(CARGO_TARGET_DIR),target)
 bench: tools
 	$(CARGO) build --locked --profile dist

@@ -1,4 +1,4 @@
-"""The peer: what a user would write instead, on Microsoft's Python SDKs and fastavro.
+"""The Python peer: what a user would write instead, on Microsoft's Python SDKs and fastavro.
 
 It writes Capture's Avro by window, in checksummed blocks of 4 MiB, and a checkpoint after each
 file. It has no claims, recovery or metrics, so it does less than the worker.
@@ -11,31 +11,23 @@ import os
 import threading
 import time
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import fastavro
-from azure.eventhub import EventData, EventHubConsumerClient, PartitionContext
+from azure.eventhub import (
+    EventData,
+    EventHubConsumerClient,
+    PartitionContext,
+    TransportType,
+    parse_connection_string,
+)
 from azure.storage.blob import BlobBlock, ContainerClient
 from fastavro.write import Writer
 
 BLOCK_BYTES = 4 << 20
 WINDOW_MS = 3_600_000
-SCALARS = ["long", "double", "string", "bytes"]
-SCHEMA = fastavro.parse_schema(
-    {
-        "type": "record",
-        "name": "EventData",
-        "namespace": "Microsoft.ServiceBus.Messaging",
-        "fields": [
-            {"name": "SequenceNumber", "type": "long"},
-            {"name": "Offset", "type": "string"},
-            {"name": "EnqueuedTimeUtc", "type": "string"},
-            {"name": "SystemProperties", "type": {"type": "map", "values": SCALARS}},
-            {"name": "Properties", "type": {"type": "map", "values": [*SCALARS, "null"]}},
-            {"name": "Body", "type": ["null", "bytes"]},
-        ],
-    }
-)
+SCHEMA = fastavro.parse_schema(json.loads(Path(__file__).with_name("capture.avsc").read_text()))
 
 
 @lru_cache(maxsize=1024)
@@ -115,6 +107,20 @@ class Partition:
             self.done.set()
 
 
+def consumer(hub: str) -> EventHubConsumerClient:
+    options: dict[str, Any] = {}
+    if certificate := os.environ.get("SSL_CERT_FILE"):
+        # With TLS, the SDK takes a port only as a custom endpoint.
+        endpoint = parse_connection_string(hub).endpoint
+        hub = hub.replace(endpoint, endpoint.rpartition(":")[0])
+        options = {
+            "connection_verify": certificate,
+            "custom_endpoint_address": endpoint,
+            "transport_type": TransportType.Amqp,
+        }
+    return EventHubConsumerClient.from_connection_string(hub, consumer_group="capture", **options)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("hub", help="a connection string")
@@ -131,7 +137,7 @@ def main() -> None:
     container = ContainerClient.from_connection_string(args.storage, args.container)
     partitions = [Partition(container, args.codec, args.events) for _ in range(args.partitions)]
     for number, partition in enumerate(partitions):
-        client = EventHubConsumerClient.from_connection_string(args.hub, consumer_group="capture")
+        client = consumer(args.hub)
         options = {
             "on_event_batch": partition.archive,
             "partition_id": str(number),

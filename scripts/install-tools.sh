@@ -31,15 +31,19 @@ if ! cmp -s "$tools/venv/requirements.txt" "$requirements"; then
   cp "$requirements" "$tools/venv/requirements.txt"
 fi
 
-if ! cmp -s "$tools/node/installed" "$node_project/package-lock.json"; then
+# A folder for each lock file, so that checkouts of different commits can share the tools.
+node=$tools/node-$(cksum <"$node_project/package-lock.json" | cut -d ' ' -f 1)
+if [[ ! -e $node/installed ]]; then
   need npm "Node.js 20 or newer"
   echo "Installing $node_project/package-lock.json in $tools"
-  rm -rf "$tools/node" && mkdir -p "$tools/node"
-  cp "$node_project"/package{,-lock}.json "$tools/node"
-  npm ci --prefix "$tools/node" --include dev --ignore-scripts --no-audit --no-fund --loglevel error
-  cp "$node_project/package-lock.json" "$tools/node/installed"
+  rm -rf "$node" && mkdir -p "$node"
+  cp "$node_project"/package{,-lock}.json "$node"
+  npm ci --prefix "$node" --include dev --ignore-scripts --no-audit --no-fund --loglevel error
+  touch "$node/installed"
 fi
 # Node and tsc look for a module's packages only in the folders above it.
-ln -sfn "$(cd "$tools/node" && pwd)/node_modules" "$node_project/node_modules"
+for folder in "$node_project" benches; do
+  ln -sfn "$(cd "$node" && pwd)/node_modules" "$folder/node_modules"
+done
 
 "$tools/venv/bin/python" scripts/fetch_azure_files.py tests/azure-files.tsv "$tools/capture-files"
