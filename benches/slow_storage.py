@@ -14,6 +14,17 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
 DATE = "Thu, 01 Jan 2026 00:00:00 GMT"
+CONSTANT_HEADERS = {
+    "x-ms-blob-type": "BlockBlob",
+    "x-ms-lease-state": "available",
+    "x-ms-lease-status": "unlocked",
+    "x-ms-has-immutability-policy": "false",
+    "x-ms-has-legal-hold": "false",
+    "x-ms-request-id": "00000000-0000-0000-0000-000000000000",
+    "x-ms-request-server-encrypted": "true",
+    "x-ms-server-encrypted": "true",
+    "x-ms-delete-type-permanent": "true",
+}
 
 
 @dataclass
@@ -120,6 +131,7 @@ class SlowStorage(ThreadingHTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
     server: SlowStorage
 
     def serve(self) -> None:
@@ -135,15 +147,7 @@ class Handler(BaseHTTPRequestHandler):
             "ETag": reply.blob.etag if reply.blob else '"none"',
             "Last-Modified": DATE,
             "x-ms-creation-time": DATE,
-            "x-ms-blob-type": "BlockBlob",
-            "x-ms-lease-state": "available",
-            "x-ms-lease-status": "unlocked",
-            "x-ms-has-immutability-policy": "false",
-            "x-ms-has-legal-hold": "false",
-            "x-ms-request-id": "00000000-0000-0000-0000-000000000000",
-            "x-ms-request-server-encrypted": "true",
-            "x-ms-server-encrypted": "true",
-            "x-ms-delete-type-permanent": "true",
+            **CONSTANT_HEADERS,
             **(reply.blob.metadata if reply.blob else {}),
             **({"x-ms-error-code": reply.error} if reply.error else {}),
         }

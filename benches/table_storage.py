@@ -19,18 +19,9 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
+from slow_storage import CONSTANT_HEADERS
+
 PAGE = 5000
-CONSTANT_HEADERS = {
-    "x-ms-blob-type": "BlockBlob",
-    "x-ms-lease-state": "available",
-    "x-ms-lease-status": "unlocked",
-    "x-ms-has-immutability-policy": "false",
-    "x-ms-has-legal-hold": "false",
-    "x-ms-request-id": "00000000-0000-0000-0000-000000000000",
-    "x-ms-request-server-encrypted": "true",
-    "x-ms-server-encrypted": "true",
-    "x-ms-delete-type-permanent": "true",
-}
 
 
 class Blob:
