@@ -1,33 +1,42 @@
-"""Fails unless a container holds each of the sandbox's synthetic events once, in order, intact.
+"""Fails unless an archive holds each event once, in order and intact.
 
-Prints the bytes of the archive.
+Prints the bytes of its files, and then those of the events' bodies.
 """
 
 import argparse
-import hashlib
 import io
 import json
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import fastavro
-import pyarrow.parquet
-from azure.storage.blob import ContainerClient
+from bodies import bodies
 
-POOL = b"".join(hashlib.sha256(str(i).encode()).hexdigest().encode() for i in range(32768))
-POOL_TWICE = POOL * 2
+PREFIX = "bench/telemetry/"
 
 
-def expected_body(partition: int, sequence: int, size: int) -> bytes:
-    start = (sequence * size + partition * 104729) % len(POOL)
-    return (b"%d:%d:" % (partition, sequence) + POOL_TWICE[start : start + size])[:size]
+def files(place: list[str]) -> Iterator[tuple[str, bytes]]:
+    """By name, and so by time."""
+    if len(place) == 1:
+        for path in sorted(Path(place[0]).glob(f"{PREFIX}**/*.*")):
+            yield path.relative_to(place[0]).as_posix(), path.read_bytes()
+        return
+    # This and pyarrow are slow to import, and not every audit needs them.
+    from azure.storage.blob import ContainerClient
+
+    client = ContainerClient.from_connection_string(place[0], place[1])
+    for name in client.list_blob_names(name_starts_with=PREFIX):
+        yield name, client.download_blob(name).readall()
 
 
 def records(name: str, content: bytes) -> Iterator[Any]:
     if name.endswith(".avro"):
         yield from fastavro.reader(io.BytesIO(content))
     elif name.endswith(".parquet"):
+        import pyarrow.parquet
+
         file = pyarrow.parquet.ParquetFile(io.BytesIO(content))
         yield from file.read(["SequenceNumber", "Body"]).to_pylist()
     else:
@@ -37,30 +46,29 @@ def records(name: str, content: bytes) -> Iterator[Any]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("storage", help="a connection string")
-    parser.add_argument("container")
-    parser.add_argument("body_bytes", type=int)
+    parser.add_argument("kind", help="of the bodies, as in bodies.py")
     parser.add_argument("events", type=int, nargs="+", help="of each partition")
+    parser.add_argument(
+        "--place", nargs="+", required=True, help="a folder, or a connection string and a container"
+    )
     args = parser.parse_args()
 
-    found, archive_bytes = [0] * len(args.events), 0
-    client = ContainerClient.from_connection_string(args.storage, args.container)
-    # The listing is by name, and so by time.
-    for name in client.list_blob_names(name_starts_with="bench/telemetry/"):
+    expected = [bodies(args.kind, partition) for partition in range(len(args.events))]
+    found, archive_bytes, body_bytes = [0] * len(args.events), 0, 0
+    for name, content in files(args.place):
         if name.endswith(".json"):
             continue
         partition = int(name.split("/")[2])
-        content = client.download_blob(name).readall()
         archive_bytes += len(content)
         for record in records(name, content):
-            sequence = found[partition]
-            body = expected_body(partition, sequence, args.body_bytes)
+            sequence, body = found[partition], next(expected[partition])
             if (record["SequenceNumber"], record["Body"]) != (sequence, body):
                 sys.exit(f"{name} has something else where event {sequence} belongs")
             found[partition] += 1
+            body_bytes += len(body)
     if found != args.events:
         sys.exit(f"the partitions have {args.events} events, but the archive has {found}")
-    print(archive_bytes)
+    print(archive_bytes, body_bytes)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import email.utils
 import hmac
 import os
 import re
+import ssl
 import subprocess
 import tempfile
 import threading
@@ -15,6 +16,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
+
+from certificate import Certificate
+from distance import HOST
 
 ACCOUNT = "devstoreaccount1"
 # The emulator's published key.
@@ -37,13 +41,22 @@ class Call:
 
 @dataclass
 class Azurite:
-    address: str
+    port: int
+    certificate: Certificate | None
     calls: list[Call] = field(default_factory=list)
 
     @property
+    def scheme(self) -> str:
+        return "https" if self.certificate else "http"
+
+    @property
+    def endpoint(self) -> str:
+        return f"{self.scheme}://{HOST}:{self.port}/{ACCOUNT}"
+
+    @property
     def connection_string(self) -> str:
-        endpoint = f"http://{self.address}/{ACCOUNT}"
-        return f"AccountName={ACCOUNT};AccountKey={KEY};BlobEndpoint={endpoint}"
+        account = f"AccountName={ACCOUNT};AccountKey={KEY}"
+        return f"DefaultEndpointsProtocol={self.scheme};{account};BlobEndpoint={self.endpoint}"
 
     def create_container(self, name: str) -> None:
         """Without the SDK: a child's peak RSS starts at ours, so this process must stay small."""
@@ -53,9 +66,13 @@ class Azurite:
         signed = "\n".join(["PUT", *[""] * 11, *lines, resource]).encode()
         signature = base64.b64encode(hmac.digest(base64.b64decode(KEY), signed, "sha256"))
         headers["Authorization"] = f"SharedKey {ACCOUNT}:{signature.decode()}"
-        url = f"http://{self.address}/{ACCOUNT}/{name}?restype=container"
+        url = f"{self.endpoint}/{name}?restype=container"
         request = urllib.request.Request(url, headers=headers, method="PUT")
-        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request).close()
+        trust = ssl.create_default_context(
+            cafile=self.certificate.file if self.certificate else None
+        )
+        handlers = urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=trust)
+        urllib.request.build_opener(*handlers).open(request).close()
 
     def record(self, log: Iterable[str]) -> None:
         for line in log:
@@ -65,16 +82,18 @@ class Azurite:
 
 
 @contextmanager
-def azurite() -> Iterator[Azurite]:
+def azurite(certificate: Certificate | None) -> Iterator[Azurite]:
     program = Path(os.environ["EVENTHUB_CAPTURE_TOOLS"], "azurite/node_modules/.bin/azurite-blob")
-    command = [str(program), "--blobHost", "127.0.0.1", "--blobPort", "0", "--disableTelemetry"]
+    command = [str(program), "--blobHost", HOST, "--blobPort", "0", "--disableTelemetry"]
     command += ["--inMemoryPersistence", "--skipApiVersionCheck"]
+    if certificate:
+        command += ["--cert", certificate.file, "--key", certificate.key_file]
     folder = tempfile.gettempdir()
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=folder) as process:
         try:
             assert process.stdout
-            listening = next(line for line in process.stdout if "listens on http://" in line)
-            server = Azurite(listening.strip().rpartition("/")[2])
+            listening = next(line for line in process.stdout if "listens on http" in line)
+            server = Azurite(int(listening.rpartition(":")[2]), certificate)
             threading.Thread(target=server.record, args=[process.stdout], daemon=True).start()
             yield server
         finally:

@@ -1,20 +1,19 @@
-"""Draws the CPU of the three programs as an SVG bar chart."""
+"""Draws the CPU of the four programs as an SVG bar chart."""
 
-from cases import FLOOR, PEER, US
-from report import Results, number
+import math
 
-GROUPS = {
-    "100B-4": "100 B, 4 partitions",
-    "100B-32": "100 B, 32 partitions",
-    "1KiB-4": "1 KiB, 4 partitions",
-    "1KiB-32": "1 KiB, 32 partitions",
-}
+from report import number
+from results import Results
+from throughput_rig import FLOOR, JAVASCRIPT, PYTHON, WORKER
+
+GROUPS = {"100B-4-tls": "100 B", "1KiB-4-tls": "1 KiB", "100KiB-4-tls": "100 KiB"}
 BARS = {
-    PEER: ("Python archiver", "#d9822b"),
-    US: ("eventhub-capture", "#1f6fb2"),
-    FLOOR: ("Rust SDK, reading only", "#8a949e"),
+    PYTHON: ("Python archiver", "#d9822b"),
+    JAVASCRIPT: ("JavaScript archiver", "#b8a11c"),
+    WORKER: ("eventhub-capture", "#1f6fb2"),
+    FLOOR: ("Only copying the bytes", "#8a949e"),
 }
-WIDTH, LEFT, LONGEST, TOP, ROW = 760, 160, 400, 56, 20
+WIDTH, LEFT, LONGEST, TOP, ROW = 760, 90, 480, 56, 20
 
 
 def text(x: float, y: float, words: str, extra: str = "") -> str:
@@ -22,15 +21,17 @@ def text(x: float, y: float, words: str, extra: str = "") -> str:
 
 
 def chart(results: Results) -> str:
-    groups = {case: title for case, title in GROUPS.items() if results.of(case)}
-    largest = max((results.median(case, name) for case in groups for name in BARS), default=1)
-    title = "CPU seconds per 100,000 events (less is better)"
+    title = "CPU seconds per 100,000 events, with TLS (less is better; each size has its own scale)"
     shapes, y = [text(16, 30, title, ' font-size="16" font-weight="bold"')], TOP
-    for case, heading in groups.items():
-        shapes.append(text(16, y + ROW + 13, heading))
-        for subject, (label, colour) in BARS.items():
-            value = results.median(case, subject)
-            length = value / largest * LONGEST
+    for case, heading in GROUPS.items():
+        medians = {subject: results.median(case, subject) for subject in BARS}
+        values = {subject: value for subject, value in medians.items() if not math.isnan(value)}
+        if not values:
+            continue
+        shapes.append(text(16, y + 13, heading))
+        for subject, value in values.items():
+            label, colour = BARS[subject]
+            length = value / max(values.values()) * LONGEST
             size = f'width="{length:.0f}" height="{ROW - 3}"'
             shapes.append(f'<rect x="{LEFT}" y="{y}" {size} fill="{colour}"/>')
             shapes.append(text(LEFT + length + 6, y + 13, f"{number(value)} {label}"))

@@ -1,4 +1,4 @@
-"""A TCP relay that puts a server a round trip away, and counts the connections to it.
+"""A TCP relay that puts a server a round trip away, and counts its connections and bytes.
 
 It adds delay only: no loss, no slow start and no limit on bandwidth.
 """
@@ -19,6 +19,7 @@ class Relay:
         self.port = 0
         self.open_connections = 0
         self.peak_connections = 0
+        self.bytes_from_server = 0
 
     async def serve(self, near_in: asyncio.StreamReader, near_out: asyncio.StreamWriter) -> None:
         self.open_connections += 1
@@ -29,22 +30,28 @@ class Relay:
                 await asyncio.sleep(self.round_trip_seconds)
                 far_in, far_out = await asyncio.open_connection(HOST, self.server_port)
                 with closing(far_out):
-                    await asyncio.gather(self.carry(near_in, far_out), self.carry(far_in, near_out))
+                    both_ways = self.carry(near_in, far_out), self.carry(far_in, near_out)
+                    _, from_server = await asyncio.gather(*both_ways)
+                    self.bytes_from_server += from_server
         finally:
             self.open_connections -= 1
 
-    async def carry(self, source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:
+    async def carry(self, source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> int:
+        """Gives the bytes that it took."""
         clock = asyncio.get_running_loop().time
         # Each chunk with its time of arrival. An empty one ends the stream.
         in_flight: asyncio.Queue[tuple[float, bytes]] = asyncio.Queue()
 
-        async def take() -> None:
+        async def take() -> int:
+            taken = 0
             with suppress(OSError):
                 while chunk := await source.read(CHUNK_BYTES):
                     in_flight.put_nowait((clock() + self.round_trip_seconds / 2, chunk))
+                    taken += len(chunk)
                     # A receiver that stops reading must hold the sender back.
                     await sink.drain()
             in_flight.put_nowait((clock() + self.round_trip_seconds / 2, b""))
+            return taken
 
         async def deliver() -> None:
             with closing(sink):
@@ -55,7 +62,8 @@ class Relay:
                         return
                     sink.write(chunk)
 
-        await asyncio.gather(take(), deliver())
+        taken, _ = await asyncio.gather(take(), deliver())
+        return taken
 
 
 @contextmanager

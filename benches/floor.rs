@@ -1,60 +1,78 @@
-//! The floor of `make bench`: Microsoft's client reads each partition and discards the events, with
-//! mimalloc, the worker's runtime and one connection per partition.
+//! The floor of `make bench`: it copies bytes from one socket to another, and does nothing else.
 
-use anyhow::Context;
-use azure_messaging_eventhubs::{
-    ConsumerClient, OpenReceiverOptions, StartLocation, StartPosition,
-};
+use std::io::{self, BufReader, IoSlice, Read, Write};
+use std::net::{SocketAddr, TcpStream};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
 use clap::Parser;
-use futures::{TryStreamExt, future::try_join_all};
+use tokio_rustls::rustls::crypto::aws_lc_rs;
+use tokio_rustls::rustls::pki_types::{CertificateDer, pem::PemObject};
+use tokio_rustls::rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+const BUFFER_BYTES: usize = 256 << 10;
 
-#[derive(Clone, Parser)]
+#[derive(Parser)]
 struct Args {
-    /// A sandbox's connection string
-    hub: String,
-    partitions: u32,
-    /// Stop after this many of each partition
-    events: i64,
-    prefetch: u32,
+    source: SocketAddr,
+    sink: SocketAddr,
+    /// How many buffers of 256 KiB to copy
+    buffers: usize,
+    /// Speak TLS to both, and trust this PEM file
+    certificate: Option<PathBuf>,
 }
 
-#[tokio::main(flavor = "current_thread")]
-async fn main() -> anyhow::Result<()> {
+fn main() -> anyhow::Result<()> {
     let args = Args::parse();
-    let readers = (0..args.partitions).map(|partition| tokio::spawn(read(args.clone(), partition)));
-    try_join_all(readers).await?.into_iter().collect()
+    let source = TcpStream::connect(args.source)?;
+    let sink = TcpStream::connect(args.sink)?;
+    match &args.certificate {
+        Some(trusted) => copy(tls(source, trusted)?, tls(sink, trusted)?, args.buffers),
+        None => copy(source, sink, args.buffers),
+    }
 }
 
-async fn read(args: Args, partition: u32) -> anyhow::Result<()> {
-    let mut fields = args.hub.split(';');
-    let address = fields.find_map(|field| field.strip_prefix("Endpoint=sb://"));
-    let client = ConsumerClient::builder()
-        .with_consumer_group("capture".into())
-        .with_custom_endpoint(format!("amqp://{}", address.context("no Endpoint")?))
-        .open_with_connection_string(&args.hub, None)
-        .await?;
-    let options = OpenReceiverOptions {
-        prefetch: Some(args.prefetch),
-        start_position: Some(StartPosition {
-            location: StartLocation::Earliest,
-            inclusive: false,
-        }),
-        ..Default::default()
-    };
-    let receiver = client
-        .open_receiver_on_partition(partition.to_string(), Some(options))
-        .await?;
-    let mut events = std::pin::pin!(receiver.stream_events());
-    for _ in 1..args.events {
-        events.try_next().await?.context("the stream ended")?;
+fn copy(mut source: impl Read, mut sink: impl Write, buffers: usize) -> anyhow::Result<()> {
+    let mut buffer = vec![0; BUFFER_BYTES];
+    for _ in 0..buffers {
+        source.read_exact(&mut buffer)?;
+        sink.write_all(&buffer)?;
     }
-    let last = events.try_next().await?.context("the stream ended")?;
-    anyhow::ensure!(
-        last.sequence_number() == Some(args.events - 1),
-        "partition {partition} skipped or repeated events"
-    );
-    Ok(())
+    Ok(sink.flush()?)
+}
+
+fn tls(socket: TcpStream, trusted: &Path) -> anyhow::Result<impl Read + Write> {
+    let mut roots = RootCertStore::empty();
+    roots.add(CertificateDer::from_pem_file(trusted)?)?;
+    let config = ClientConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()))
+        .with_safe_default_protocol_versions()?
+        .with_root_certificates(roots)
+        .with_no_client_auth();
+    let mut connection = ClientConnection::new(Arc::new(config), socket.peer_addr()?.ip().into())?;
+    connection.set_buffer_limit(None);
+    let socket = ReadAhead(BufReader::with_capacity(BUFFER_BYTES, socket));
+    Ok(StreamOwned::new(connection, socket))
+}
+
+/// By itself, rustls reads a socket 4 KiB at a time.
+struct ReadAhead(BufReader<TcpStream>);
+
+impl Read for ReadAhead {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer)
+    }
+}
+
+impl Write for ReadAhead {
+    fn write(&mut self, buffer: &[u8]) -> io::Result<usize> {
+        self.0.get_mut().write(buffer)
+    }
+
+    fn write_vectored(&mut self, buffers: &[IoSlice]) -> io::Result<usize> {
+        self.0.get_mut().write_vectored(buffers)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.get_mut().flush()
+    }
 }

@@ -11,6 +11,8 @@ from functools import partial
 
 from namespace_cases import CASES, Case, Figure
 
+HEADER = "| Case | Measure | Value | Target |  |\n|---|---|--:|--:|---|"
+
 
 def row(case: str, figure: Figure) -> str:
     bounds = [("at least", figure.least), ("at most", figure.most)]
@@ -37,7 +39,7 @@ def main() -> None:
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
 
-    print("| Case | Measure | Value | Target |  |\n|---|---|--:|--:|---|", flush=True)
+    print(HEADER, flush=True)
     chosen = [case for case in CASES if not args.case or {case.kind, case.name} & {*args.case}]
     missed: list[str] = []
     for mostly_waits, at_once in [(True, 4), (False, 1)]:

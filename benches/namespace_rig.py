@@ -139,15 +139,14 @@ def distant_worker(binary: str, hubs: Namespace, *flags: str, **spec: object) ->
     """The hubs are a round trip away. Storage is near."""
     with ExitStack() as stack:
         network = stack.enter_context(relay(hubs.sandbox.port, ROUND_TRIP_SECONDS))
-        for_all_hubs = hubs.sandbox.connection_string.partition(";EntityPath=")[0]
-        by_relay = for_all_hubs.replace(f":{hubs.sandbox.port};", f":{network.port};")
+        for_all_hubs = hubs.sandbox.at(network.port).connection_string.partition(";EntityPath=")[0]
         source = {
             "namespace": "bench",
             "eventHubs": hubs.shape.names,
             "consumerGroup": "capture",
             "connectionStringSecretRef": {"name": "bench", "key": "hub"},
         }
-        far = replace(hubs.sandbox, connection_string=by_relay)
+        far = replace(hubs.sandbox, connection_string=for_all_hubs)
         text = manifest(far, hubs.storage.connection_string, "archive", source=source, **spec)
         address = free_address()
         process = stack.enter_context(worker(binary, text, "--listen", address, *flags))

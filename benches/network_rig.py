@@ -5,7 +5,7 @@ import socket
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
@@ -79,9 +79,7 @@ def distant_worker(binary: str, hub: Hub, **spec: object) -> Iterator[DistantWor
     """Storage is near and takes no time, so that only the way to the hub is measured."""
     with relay(hub.port, ROUND_TRIP_SECONDS) as network, SlowStorage(0) as storage:
         threading.Thread(target=storage.serve_forever, daemon=True).start()
-        by_relay = hub.connection_string.replace(f":{hub.port};", f":{network.port};")
-        far_hub = replace(hub, connection_string=by_relay)
-        text = manifest(far_hub, storage.connection_string, "archive", **spec)
+        text = manifest(hub.at(network.port), storage.connection_string, "archive", **spec)
         address = free_address()
         with worker(binary, text, "--listen", address) as process:
             yield DistantWorker(hub, network, storage, process, f"http://{address}/status")

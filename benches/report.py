@@ -1,135 +1,94 @@
 """Turns the kept runs into Markdown tables."""
 
-import json
 import math
-from dataclasses import dataclass
-from pathlib import Path
-from statistics import median
+from collections.abc import Callable, Sequence
 
-from cases import CASES, FLOOR, PEER, US, Backlog, Figures, Live
+import cases
+from results import Results
+from throughput_rig import FLOOR, JAVASCRIPT, PEERS, PYTHON, TITLES, WORKER
 
-BACKLOG_COLUMNS = {
-    "cpu_per_100k": "CPU s per 100,000 events",
-    "events_per_second": "Events/s",
-    "mb_per_second": "MB/s",
-    "peak_rss_mib": "Peak RSS, MiB",
-    "calls_per_gb": "Storage calls per GB",
-    "archive_ratio": "Archive ÷ bodies",
-}
-LIVE_COLUMNS = {
-    "cpu_percent": "% of a core",
-    "rss_mib": "RSS, MiB",
-    "delay_p50": "Window's end to blob: median, s",
-    "delay_p99": "p99, s",
-}
-WITH_SPREAD = {"cpu_per_100k", "peak_rss_mib", *LIVE_COLUMNS} - {"delay_p50"}
-
-# What is measured, its limit, and its value in each case.
-Target = tuple[str, float, dict[str, float]]
-
-
-@dataclass(frozen=True)
-class Run:
-    case: str
-    # How busy the machine was with other work meanwhile.
-    other_cores: float
-    figures: Figures
-
-
-@dataclass(frozen=True)
-class Results:
-    runs: list[Run]
-
-    @staticmethod
-    def read(log: Path) -> "Results":
-        return Results([Run(**json.loads(line)) for line in log.read_text().splitlines()])
-
-    def of(self, case: str) -> list[Run]:
-        return [run for run in self.runs if run.case == case]
-
-    def values(self, case: str, subject: str, measure: str) -> list[float]:
-        found = (run.figures.get(subject, {}).get(measure) for run in self.of(case))
-        return [value for value in found if value is not None]
-
-    def median(self, case: str, subject: str, measure: str = "cpu_per_100k") -> float:
-        """NaN if it was not measured."""
-        return median(self.values(case, subject, measure) or [math.nan])
+# Gives its cell for the name of a case.
+Column = Callable[[str], str]
 
 
 def number(value: float) -> str:
-    """To three significant digits, or two decimals."""
+    """To three significant digits, or two decimals. Nothing if it was not measured."""
+    if math.isnan(value):
+        return ""
     if value >= 100:
         return f"{float(f'{value:.3g}'):,.0f}"
     return f"{value:.1f}" if value >= 10 else f"{value:.2f}"
 
 
-def cell(values: list[float], with_spread: bool) -> str:
-    if not values:
-        return ""
-    spread = f" ({number(min(values))} to {number(max(values))})"
-    return number(median(values)) + (spread if with_spread and len(values) > 1 else "")
-
-
 def table(head: list[str], rows: list[list[str]]) -> str:
-    rule = ["---", "---", *["--:"] * (len(head) - 2)]
+    rule = ["---", *["--:"] * (len(head) - 1)]
     return "\n".join(f"| {' | '.join(row)} |" for row in [head, rule, *rows])
 
 
-def figures(results: Results, kind: type[Backlog | Live], columns: dict[str, str]) -> str:
-    rows = [
-        [f"`{case.name}`" if subject == US else "", subject]
-        + [cell(results.values(case.name, subject, key), key in WITH_SPREAD) for key in columns]
-        for case in CASES
-        if isinstance(case, kind) and results.of(case.name)
-        for subject in case.subjects
-    ]
-    return table(["Case", "Program", *columns.values()], rows)
+class Report:
+    def __init__(self, results: Results) -> None:
+        self.results = results
 
+    def median(self, measure: str, subject: str = WORKER) -> Column:
+        return lambda case: number(self.results.median(case, subject, measure))
 
-def targets(results: Results) -> str:
-    def ours(case: str, measure: str = "cpu_per_100k") -> float:
-        return results.median(case, US, measure)
+    def count(self, measure: str) -> Column:
+        return lambda case: f"{self.results.median(case, WORKER, measure):,.0f}"
 
-    def growth(measure: str, times: int = 1) -> dict[str, float]:
-        cases = ["1KiB-4", "1KiB-32"]
-        return {
-            name: times * ours(f"{name}-tenfold", measure) / ours(name, measure) for name in cases
+    def with_range(self, measure: str) -> Column:
+        def cell(case: str) -> str:
+            values = self.results.values(case, WORKER, measure)
+            spread = f" ({number(min(values))} to {number(max(values))})" if values[1:] else ""
+            return self.median(measure)(case) + spread
+
+        return cell
+
+    def times_our_cpu(self, subject: str) -> Column:
+        return lambda case: number(self.results.times_our_cpu(case, subject))
+
+    def of_each(self, measure: str) -> dict[str, Column]:
+        return {TITLES[subject]: self.median(measure, subject) for subject in (WORKER, *PEERS)}
+
+    def section(self, title: str, among: Sequence[cases.Case], columns: dict[str, Column]) -> str:
+        names = [case.name for case in among if self.results.of(case.name)]
+        used = {head: column for head, column in columns.items() if any(map(column, names))}
+        rows = [[f"`{name}`", *(column(name) for column in used.values())] for name in names]
+        return f"### {title}\n\n{table(['Case', *used], rows)}" if used else ""
+
+    def __str__(self) -> str:
+        cpu = {
+            TITLES[WORKER]: self.with_range("cpu_per_100k"),
+            **{TITLES[name]: self.median("cpu_per_100k", name) for name in (*PEERS, FLOOR)},
+            "Python ÷ ours": self.times_our_cpu(PYTHON),
+            "JavaScript ÷ ours": self.times_our_cpu(JAVASCRIPT),
+            "Ours ÷ floor": lambda case: number(1 / self.results.times_our_cpu(case, FLOOR)),
         }
-
-    small = ["100B-4", "100B-32", "1KiB-4", "1KiB-32"]
-    windowed = ["live-40000", "live-1000", "idle-5s-windows"]
-    at_least: list[Target] = [
-        ("Peer's CPU ÷ ours", 5, {name: results.median(name, PEER) / ours(name) for name in small}),
-        ("Events per CPU second", 60_000, {name: 100_000 / ours(name) for name in small[2:]}),
-    ]
-    at_most: list[Target] = [
-        (
-            "Our CPU ÷ floor's",
-            1.3,
-            {name: ours(name) / results.median(name, FLOOR) for name in small},
-        ),
-        ("Tenfold backlog: CPU ÷ onefold", 11, growth("cpu_per_100k", 10)),
-        ("Tenfold backlog: peak RSS ÷ onefold", 1.1, growth("peak_rss_mib")),
-        ("Window's end to blob, p99 in s", 5, {name: ours(name, "delay_p99") for name in windowed}),
-        ("Idle: % of a core", 1, {"idle": ours("idle", "cpu_percent")}),
-        ("Idle: RSS in MiB", 40, {"idle": ours("idle", "rss_mib")}),
-    ]
-    rows = []
-    for word, sign, group in [("at least", 1, at_least), ("at most", -1, at_most)]:
-        for title, limit, values in group:
-            for case, value in values.items():
-                if not math.isnan(value):
-                    verdict = "holds" if sign * (value - limit) >= 0 else "**missed**"
-                    rows.append([title, f"`{case}`", f"{word} {limit:,}", number(value), verdict])
-    return table(["Measure", "Case", "Target", "Median", ""], rows)
-
-
-def report(results: Results) -> str:
-    others = cell([max(run.other_cores, 0) for run in results.runs], with_spread=True)
-    parts = [
-        figures(results, Backlog, BACKLOG_COLUMNS),
-        figures(results, Live, LIVE_COLUMNS),
-        targets(results),
-        f"Cores busy with other work during the {len(results.runs)} runs: {others}.",
-    ]
-    return "\n\n".join(parts)
+        pace = {
+            **{f"MB/s: {name}": column for name, column in self.of_each("mb_per_second").items()},
+            **{f"MiB: {name}": column for name, column in self.of_each("peak_rss_mib").items()},
+        }
+        one_partition = {
+            "MB": self.count("megabytes"),
+            "Files": self.count("files"),
+            "Storage calls": self.count("calls"),
+            "Time, s": self.with_range("seconds"),
+            "MB/s": self.median("mb_per_second"),
+            "Peak RSS, MiB": self.median("peak_rss_mib"),
+        }
+        live = {
+            "% of a core": self.with_range("cpu_percent"),
+            "RSS, MiB": self.median("rss_mib"),
+            "Window's end to blob: median, s": self.median("delay_p50"),
+            "p99, s": self.median("delay_p99"),
+            **{f"{TITLES[peer]}, % of a core": self.median("cpu_percent", peer) for peer in PEERS},
+        }
+        parts = [
+            self.section("CPU seconds per 100,000 events", cases.BACKLOGS, cpu),
+            self.section("Speed and peak RSS", cases.BACKLOGS, pace),
+            self.section("Archive ÷ bodies", cases.ENCODINGS, self.of_each("archive_ratio")),
+            self.section("One partition", cases.ONE_PARTITION, one_partition),
+            self.section("Live and idle, with TLS", cases.LIVE, live),
+        ]
+        busiest = max(0, *(run.other_cores for run in self.results.runs))
+        parts.append(f"Other work kept at most {number(busiest)} cores busy during a run.")
+        return "\n\n".join(filter(None, parts))

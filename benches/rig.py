@@ -9,7 +9,7 @@ import time
 import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,11 @@ class Events:
     count: int
     body_bytes: int
     partitions: int
+
+
+def last_hour_ms() -> int:
+    """When the last full hour began."""
+    return (time.time_ns() // 1_000_000 // HOUR_MS - 1) * HOUR_MS
 
 
 def fetch(method: str, url: str, body: object = None) -> bytes:
@@ -47,12 +52,17 @@ class Hub:
     port: int
     control: str
 
+    def at(self, port: int) -> "Hub":
+        """The same hub, reached at another port."""
+        moved = self.connection_string.replace(f":{self.port};", f":{port};")
+        return replace(self, connection_string=moved, port=port)
+
     def call(self, method: str, path: str, body: object = None) -> bytes:
         return fetch(method, self.control + path, body)
 
     def fill(self, backlog: list[Events]) -> None:
         """Gives each stretch one minute of the last full hour."""
-        last_hour = (time.time_ns() // 1_000_000 // HOUR_MS - 1) * HOUR_MS
+        last_hour = last_hour_ms()
         for minute, events in enumerate(backlog):
             body = {
                 "count": events.count,
@@ -80,6 +90,7 @@ class Hub:
 
 @contextmanager
 def sandbox(binary: str, partitions: int, *flags: str) -> Iterator[Hub]:
+    """If the flags give it a port for TLS, it is reached there."""
     ports = ["--listen", "127.0.0.1:0", "--control", "127.0.0.1:0"]
     command = [binary, "sandbox", "--partitions", str(partitions), *ports, *flags]
     quiet = {"RUST_LOG": "error"}
@@ -90,8 +101,11 @@ def sandbox(binary: str, partitions: int, *flags: str) -> Iterator[Hub]:
             while "connection string" not in announced:
                 name, value = process.stdout.readline().strip().split(": ", 1)
                 announced[name] = value
-            port = int(announced["amqp"].rpartition(":")[2])
-            yield Hub(announced["connection string"], port, announced["control"])
+            text, address = announced["connection string"], announced["amqp"]
+            if secure := announced.get("amqps"):
+                text = text.replace(address, secure).replace("UseDevelopmentEmulator=true;", "")
+                address = secure
+            yield Hub(text, int(address.rpartition(":")[2]), announced["control"])
         finally:
             process.kill()
 
@@ -106,10 +120,10 @@ class Usage:
 
 
 class Process:
-    def __init__(self, command: list[str]) -> None:
+    def __init__(self, command: list[str], environment: dict[str, str] | None = None) -> None:
         self.name = command[0]
         self.started = time.monotonic()
-        self.id = os.posix_spawn(command[0], command, {"RUST_LOG": "warn"})
+        self.id = os.posix_spawn(command[0], command, {"RUST_LOG": "warn", **(environment or {})})
         self.is_running = True
 
     def __enter__(self) -> "Process":
@@ -182,9 +196,11 @@ def manifest(hub: Hub, storage: str, container: str = "archive", **spec: object)
 
 
 @contextmanager
-def worker(binary: str, manifest_text: str, *flags: str) -> Iterator[Process]:
+def worker(
+    binary: str, manifest_text: str, *flags: str, environment: dict[str, str] | None = None
+) -> Iterator[Process]:
     with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
         file.write(manifest_text)
         file.flush()
-        with Process([binary, "run", "-f", file.name, *flags]) as process:
+        with Process([binary, "run", "-f", file.name, *flags], environment) as process:
             yield process
