@@ -47,10 +47,11 @@ impl Inbox {
             self.partial_bytes += payload.len();
             budget.partial_bytes += payload.len();
         } else {
-            let mut message = Vec::with_capacity(self.partial_bytes + payload.len());
-            for piece in self.partial.iter().flatten() {
-                message.extend_from_slice(piece);
-            }
+            // The first piece can often grow where it is.
+            let mut pieces = self.partial.take().into_iter().flatten();
+            let mut message = pieces.next().unwrap_or_default();
+            message.reserve_exact(self.partial_bytes + payload.len() - message.len());
+            pieces.for_each(|piece| message.extend(piece));
             message.extend_from_slice(payload);
             self.drop_partial(budget);
             self.whole_bytes += message.len() + OVERHEAD;

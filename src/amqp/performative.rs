@@ -54,7 +54,7 @@ pub(super) struct Flow {
     pub echo: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Transfer<'a> {
     pub delivery_id: Option<u32>,
     pub settled: bool,
@@ -63,21 +63,38 @@ pub(super) struct Transfer<'a> {
     pub payload: &'a [u8],
 }
 
+impl<'a> Transfer<'a> {
+    /// Each event has one, so its fields are not gathered first.
+    #[inline]
+    fn read(mut cursor: Cursor<'a>) -> Option<Self> {
+        let mut transfer = Self::default();
+        cursor.values(Extent::Declared, |index, Item { token, .. }| match index {
+            1 => transfer.delivery_id = token.number(),
+            4 => transfer.settled = token.is_true(),
+            5 => transfer.more = token.is_true(),
+            9 => transfer.aborted = token.is_true(),
+            _ => {}
+        })?;
+        transfer.payload = cursor.0;
+        Some(transfer)
+    }
+}
+
 impl<'a> Performative<'a> {
+    #[inline]
     pub fn read(body: &'a [u8]) -> Option<Self> {
         let mut cursor = Cursor(body);
-        let kind = cursor.composite()?;
+        match cursor.composite()? {
+            Composite::Transfer => Transfer::read(cursor).map(Self::Transfer),
+            kind => Self::read_control(kind, cursor),
+        }
+    }
+
+    fn read_control(kind: Composite, mut cursor: Cursor<'a>) -> Option<Self> {
         let fields = cursor.fields::<10>(Extent::Declared)?;
         let number = |index: usize| fields[index].token.number::<u32>();
         let flag = |index: usize| fields[index].token.is_true();
         Some(match kind {
-            Composite::Transfer => Self::Transfer(Transfer {
-                delivery_id: number(1),
-                settled: flag(4),
-                more: flag(5),
-                aborted: flag(9),
-                payload: cursor.0,
-            }),
             Composite::SaslMechanisms => Self::SaslMechanisms,
             Composite::SaslOutcome => Self::SaslOutcome {
                 is_ok: number(0)? == 0,
@@ -117,7 +134,7 @@ impl<'a> Performative<'a> {
             Composite::Detach => Self::Detach(refusal(fields[2])),
             Composite::End => Self::End(refusal(fields[0])),
             Composite::Close => Self::Close(refusal(fields[0])),
-            Composite::Error | Composite::Rejected => return None,
+            Composite::Transfer | Composite::Error | Composite::Rejected => return None,
         })
     }
 }

@@ -83,13 +83,15 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    #[inline]
+    // Out of line, a token goes through memory, which costs more than reading it.
+    #[inline(always)]
     pub fn token(&mut self) -> Option<Token<'a>> {
         let code = self.byte()?;
         self.token_of(code)
     }
 
     /// Reads what follows a format code. An array states that code once, for all its elements.
+    #[inline(always)]
     pub fn token_of(&mut self, code: u8) -> Option<Token<'a>> {
         Some(match code {
             0x00 => Token::Described,
@@ -127,6 +129,7 @@ impl<'a> Cursor<'a> {
         })
     }
 
+    #[inline(always)]
     fn sized(&mut self, code: u8) -> Option<Token<'a>> {
         let width = if code & 0x10 == 0 { 1 } else { 4 };
         let size = self.length(width)?;
@@ -151,21 +154,29 @@ impl<'a> Cursor<'a> {
         })
     }
 
-    /// Passes over a value of any depth, keeping only a count of the parts that are still owed.
-    #[inline]
+    /// Passes over a value of any depth.
+    #[inline(always)]
     pub fn item(&mut self, extent: Extent) -> Option<Item<'a>> {
         let start = self.0;
         let token = self.token()?;
-        let mut owed = self.parts(token, extent)?;
-        while owed > 0 {
-            let part = self.token()?;
-            owed = (owed - 1).checked_add(self.parts(part, extent)?)?;
+        let owed = self.parts(token, extent)?;
+        if owed > 0 {
+            *self = self.past(owed, extent)?;
         }
         let encoded = start.get(..start.len() - self.0.len())?;
         Some(Item { token, encoded })
     }
 
-    #[inline]
+    /// Keeps only a count of the parts that are still owed.
+    fn past(mut self, mut owed: usize, extent: Extent) -> Option<Self> {
+        while owed > 0 {
+            let part = self.token()?;
+            owed = (owed - 1).checked_add(self.parts(part, extent)?)?;
+        }
+        Some(self)
+    }
+
+    #[inline(always)]
     fn parts(&mut self, token: Token, extent: Extent) -> Option<usize> {
         match token {
             Token::Described => Some(2),
@@ -177,24 +188,33 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Reads a list, and gives its first `N` values. Those that it lacks are null.
-    pub fn fields<const N: usize>(&mut self, extent: Extent) -> Option<[Item<'a>; N]> {
+    /// Reads a list, showing each value with its index. A null has none.
+    #[inline]
+    pub fn values(&mut self, extent: Extent, mut show: impl FnMut(usize, Item<'a>)) -> Option<()> {
         let count = match self.token()? {
             Token::List { count, .. } => count,
             Token::Null => 0,
             _ => return None,
         };
-        let mut fields = [Item::default(); N];
         for index in 0..count {
-            let item = self.item(extent)?;
+            show(index, self.item(extent)?);
+        }
+        Some(())
+    }
+
+    /// Reads a list, and gives its first `N` values. Those that it lacks are null.
+    pub fn fields<const N: usize>(&mut self, extent: Extent) -> Option<[Item<'a>; N]> {
+        let mut fields = [Item::default(); N];
+        self.values(extent, |index, item| {
             if let Some(field) = fields.get_mut(index) {
                 *field = item;
             }
-        }
+        })?;
         Some(fields)
     }
 
     /// Reads a map, showing each key and value. A null has none.
+    #[inline]
     pub fn entries(
         &mut self,
         extent: Extent,
@@ -214,6 +234,7 @@ impl<'a> Cursor<'a> {
 
 impl<'a> Token<'a> {
     /// Any integer that fits.
+    #[inline]
     pub fn number<T: TryFrom<u64> + TryFrom<i64>>(self) -> Option<T> {
         match self {
             Self::Unsigned(number) => number.try_into().ok(),
@@ -222,6 +243,7 @@ impl<'a> Token<'a> {
         }
     }
 
+    #[inline]
     pub fn text(self) -> Option<&'a str> {
         match self {
             Self::String(bytes) | Self::Symbol(bytes) => str::from_utf8(bytes).ok(),

@@ -12,7 +12,7 @@ mod value;
 use std::ops::Range;
 
 use self::entries::{Entries, Origin};
-use self::stamp::{ENQUEUED, OFFSET, SEQUENCE, Stamp};
+use self::stamp::{ENQUEUED, OFFSET, SEQUENCE, Stamp, hubs_own};
 use self::undecoded::Undecoded;
 use self::value::Room;
 use crate::amqp::{Cursor, Extent, Item, Section, Token};
@@ -132,8 +132,8 @@ impl Draft {
     }
 
     fn annotate(&mut self, key: Item, value: Item, origin: Origin) -> Result<(), Undecoded> {
-        let key = match key.token.text() {
-            Some(ENQUEUED) => ENQUEUED.into(),
+        let key = match key.token {
+            Token::Symbol(bytes) if let Some(name) = hubs_own(bytes) => name.into(),
             _ => self.room.key(key)?.into(),
         };
         self.system.add(key, self.room.value(value), origin)

@@ -12,6 +12,13 @@ pub(super) const ENQUEUED: &str = "x-opt-enqueued-time";
 /// An offset goes back to the hub in a filter, and into every checkpoint.
 const LONGEST_OFFSET: usize = 256;
 
+/// Every event has these, and comparing is quicker than checking that they are text.
+#[inline]
+pub(super) fn hubs_own(key: &[u8]) -> Option<&'static str> {
+    let names = [SEQUENCE, OFFSET, ENQUEUED];
+    names.into_iter().find(|name| name.as_bytes() == key)
+}
+
 #[derive(Default)]
 pub(super) struct Stamp<'a> {
     sequence: Option<i64>,
@@ -21,9 +28,10 @@ pub(super) struct Stamp<'a> {
 
 impl<'a> Stamp<'a> {
     /// Returns how the annotation is kept among the system properties, if it is.
+    #[inline]
     pub fn note(&mut self, key: Token, value: Token<'a>) -> Option<Origin> {
         let name = match key {
-            Token::Symbol(_) => key.text(),
+            Token::Symbol(bytes) => hubs_own(bytes).or_else(|| key.text()),
             Token::Unsigned(_) => return Some(Origin::Numbered),
             _ => None,
         };
