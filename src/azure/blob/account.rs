@@ -9,6 +9,7 @@ use azure_core_legacy::{RetryOptions, TransportOptions};
 use azure_storage::{CloudLocation, StorageCredentials};
 use azure_storage_blobs::prelude::{BlobServiceClient, ClientBuilder, ContainerClient};
 
+use super::checksum::Checksums;
 use super::section::Section;
 use super::transport::Transport;
 use crate::azure::connection_string::{Invalid, StorageAccess, StorageConnection};
@@ -24,6 +25,7 @@ pub(super) struct Account {
     pub clock: Arc<StorageClock>,
     /// The first access tier that a reply named.
     pub tier: Arc<OnceLock<String>>,
+    pub checksums: Checksums,
     client: Mutex<Option<Client>>,
 }
 
@@ -52,6 +54,7 @@ impl Account {
             section,
             clock: Arc::default(),
             tier: Arc::default(),
+            checksums: Checksums::default(),
             client: Mutex::default(),
         }
     }

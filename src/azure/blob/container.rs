@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use azure_core_legacy::Context;
 use azure_storage_blobs::prelude::{BlobClient, ContainerClient};
+use bytes::Bytes;
 
 use super::account::Account;
-use super::error::Failure;
+use super::call::Failure;
 use super::section::Section;
 use crate::azure::Access;
 use crate::fault::Fault;
@@ -58,6 +60,18 @@ impl BlobContainer {
 
     pub(super) fn blob(&self, name: &str) -> Result<BlobClient, Fault> {
         Ok(self.client()?.blob_client(name))
+    }
+
+    /// Makes a request that uploads `data`, with a checksum.
+    pub(super) async fn send<T, R>(
+        &self,
+        data: &Bytes,
+        request: impl Fn(Context) -> R,
+    ) -> Result<T, Failure>
+    where
+        R: IntoFuture<Output = azure_core_legacy::Result<T>>,
+    {
+        self.account.checksums.send(data, request).await
     }
 
     pub(super) fn fault(&self, failure: &Failure) -> Fault {

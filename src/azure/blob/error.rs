@@ -1,61 +1,12 @@
 //! Turns storage's answers into causes and remedies.
 
-use azure_core_legacy::error::{Error, ErrorKind};
-
 use super::account::Account;
+use super::call::Failure;
 use super::section::Section;
-use crate::azure::{Access, root_cause};
+use crate::azure::Access;
 use crate::fault::{Fault, Reason};
 
-/// Of an answer only the status and code are kept: its body can quote a signature.
-pub(super) enum Failure {
-    Http {
-        status: u16,
-        code: String,
-    },
-    /// The identity got no token.
-    NoToken(Fault),
-    Other(String),
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        let mut causes = std::iter::successors(Some::<&dyn std::error::Error>(&error), |error| {
-            (*error).source()
-        });
-        if let Some(fault) = causes.find_map(|cause| cause.downcast_ref::<Fault>()) {
-            return Self::NoToken(fault.clone());
-        }
-        match error.kind() {
-            ErrorKind::HttpResponse { status, error_code } => Self::Http {
-                status: (*status).into(),
-                code: error_code.clone().unwrap_or_default(),
-            },
-            _ => Self::Other(root_cause(&error)),
-        }
-    }
-}
-
 impl Failure {
-    pub fn has_code(&self, wanted: &str) -> bool {
-        matches!(self, Self::Http { code, .. } if code == wanted)
-    }
-
-    /// Whether the write failed on what is, or is not, already under that name.
-    pub fn is_rejection(&self) -> bool {
-        let codes = [
-            "BlobAlreadyExists",
-            "BlobImmutableDueToPolicy",
-            "BlobImmutableDueToLegalHold",
-            "InvalidBlobType",
-        ];
-        matches!(self, Self::Http { status: 412, .. })
-            || codes
-                .into_iter()
-                .chain(["InvalidBlockList", "InvalidBlobOrBlock"])
-                .any(|code| self.has_code(code))
-    }
-
     pub fn fault(&self, account: &Account, container: &str, section: Section) -> Fault {
         let (endpoint, holds_checkpoints) = (account.endpoint(), section == Section::Checkpoint);
         let cause = match self {

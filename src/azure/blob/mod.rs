@@ -1,6 +1,8 @@
 //! Blob Storage. The only user of the 0.21 SDK, as its successor doesn't build beside Event Hubs'.
 
 mod account;
+mod call;
+mod checksum;
 mod container;
 mod error;
 mod probes;
@@ -11,29 +13,22 @@ mod table;
 mod tests;
 mod transport;
 
-use std::time::Duration;
-
 use async_trait::async_trait;
-use azure_core_legacy::headers::{CONTENT_MD5, HeaderName, Headers};
 use azure_core_legacy::prelude::IfMatchCondition;
-use azure_core_legacy::{Context, CustomHeaders};
 use azure_storage_blobs::prelude::{BlobBlockType, BlobClient, BlockList, Hash};
-use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt};
 use jiff::Timestamp;
 
+use self::call::{Failure, call};
+use self::checksum::md5;
 pub(crate) use self::container::BlobContainer;
-use self::error::Failure;
 pub(crate) use self::section::Section;
 use crate::fault::Fault;
 use crate::storage::{
     ArchiveWriter, BlockId, CheckpointStore, Conditional, Content, Entry, Metadata, Version,
 };
 
-const TIMEOUT: Duration = Duration::from_secs(30);
-/// An upload gets another second for each of these, since many may share a slow network.
-const SLOWEST_BYTES_PER_SECOND: usize = 128 << 10;
 /// A real one has a few kilobytes. What is cut off here reads as damaged.
 const LARGEST_CHECKPOINT: u64 = 1 << 20;
 
@@ -67,36 +62,6 @@ impl BlobStore {
         let blob = container.blob(&format!("{}{key}.json", self.checkpoint_prefix))?;
         Ok((container, blob))
     }
-}
-
-async fn call<T>(
-    bytes: usize,
-    request: impl IntoFuture<Output = azure_core_legacy::Result<T>>,
-) -> Result<T, Failure> {
-    let limit = TIMEOUT + Duration::from_secs((bytes / SLOWEST_BYTES_PER_SECOND) as u64);
-    tokio::time::timeout(limit, request)
-        .await
-        .map_err(|_| Failure::Other("no answer in time".into()))?
-        .map_err(Failure::from)
-}
-
-/// Off the thread that serves the sockets, unless that costs more than it saves.
-async fn md5(data: &Bytes) -> [u8; 16] {
-    if data.len() > 64 << 10 {
-        let data = data.clone();
-        if let Ok(digest) = tokio::task::spawn_blocking(move || fast_md5::digest(&data)).await {
-            return digest;
-        }
-    }
-    fast_md5::digest(data)
-}
-
-fn with_checksum(header: impl Into<HeaderName>, checksum: &[u8]) -> Context {
-    let mut headers = Headers::new();
-    headers.insert(header, BASE64_STANDARD.encode(checksum));
-    let mut context = Context::new();
-    context.insert(CustomHeaders::from(headers));
-    context
 }
 
 fn if_absent() -> IfMatchCondition {
@@ -193,13 +158,8 @@ impl CheckpointStore for BlobStore {
 impl ArchiveWriter for BlobStore {
     async fn stage(&self, name: &str, id: BlockId, data: Bytes) -> Result<Conditional, Fault> {
         let blob = self.archive.blob(name)?;
-        // The builder's own `hash` is never sent.
-        let context = with_checksum(CONTENT_MD5, &md5(&data).await);
-        let staged = call(
-            data.len(),
-            blob.put_block(id.to_string(), data).context(context),
-        )
-        .await;
+        let put = blob.put_block(id.to_string(), data.clone());
+        let staged = (self.archive.send(&data, |it| put.clone().context(it))).await;
         // Storage says the same of a file that is committed, with IDs of another length.
         if (staged.as_ref()).is_err_and(|failure| failure.has_code("InvalidBlobOrBlock"))
             && self.look_up(name).await?.is_none()
@@ -222,10 +182,9 @@ impl ArchiveWriter for BlobStore {
         }
         let committed = match content {
             Content::Whole(data) => {
-                let put = blob
-                    .put_block_blob(data.clone())
-                    .hash(Hash::MD5(md5(&data).await));
-                let put = call(data.len(), put.metadata(headers).if_match(if_absent())).await;
+                let put = blob.put_block_blob(data.clone());
+                let put = put.metadata(headers).if_match(if_absent());
+                let put = (self.archive.send(&data, |it| put.clone().context(it))).await;
                 // Azurite takes a dead writer's staged blocks for a blob, but only in Put Blob.
                 if put
                     .as_ref()

@@ -5,8 +5,9 @@ use azure_core_legacy::prelude::IfMatchCondition;
 use azure_storage_blobs::prelude::{BlobBlockType, BlobClient, BlockList};
 use bytes::Bytes;
 
-use super::error::Failure;
-use super::{BlobContainer, BlobStore, Section, call, if_absent, with_checksum};
+use super::call::{Failure, call};
+use super::checksum::with_crc;
+use super::{BlobContainer, BlobStore, Section, if_absent};
 use crate::fault::{Fault, Reason};
 use crate::storage::{BlockId, Probes, Proof, Scratch, ScratchName, Storage};
 
@@ -120,9 +121,8 @@ impl ScratchBlob {
     }
 
     async fn stage_with_crc(blob: &BlobClient, crc: u64) -> Result<(), Failure> {
-        let context = with_checksum("x-ms-content-crc64", &crc.to_le_bytes());
         let put = blob.put_block(new_block(), Bytes::from_static(CRC_SAMPLE.0));
-        call(0, put.context(context)).await.map(drop)
+        call(0, put.context(with_crc(crc))).await.map(drop)
     }
 }
 

@@ -6,7 +6,8 @@ use azure_storage_blobs::prelude::Blob;
 use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt};
 
-use super::{BlobContainer, BlobStore, call};
+use super::call::call;
+use super::{BlobContainer, BlobStore};
 use crate::fault::{Fault, Reason};
 use crate::storage::{ArchiveReader, CHUNK_BYTES, Depth, Entry, Page};
 

@@ -5,17 +5,17 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use async_trait::async_trait;
-use azure_core_legacy::headers::{CONTENT_MD5, Headers};
+use azure_core_legacy::headers::Headers;
 use azure_core_legacy::{Context, CustomHeaders};
 use azure_storage_blobs::container::operations::BlobItem;
-use azure_storage_blobs::prelude::{Blob, BlobBlockType, BlockList, Hash};
+use azure_storage_blobs::prelude::{Blob, BlobBlockType, BlockList};
 use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt};
 use jiff::Timestamp;
 
-use super::error::Failure;
+use super::call::{Failure, call};
 use super::read::is_directory;
-use super::{BlobContainer, call, if_absent, md5, with_checksum};
+use super::{BlobContainer, if_absent};
 use crate::fault::Fault;
 use crate::storage::{Conditional, Depth, Object, ObjectPage, TableStore, Upload};
 
@@ -80,8 +80,9 @@ impl TableStore for BlobContainer {
 
     async fn create(&self, name: &str, data: Bytes) -> Result<Conditional, Fault> {
         let put = self.blob(name)?.put_block_blob(data.clone());
-        let put = put.hash(Hash::MD5(md5(&data).await)).if_match(if_absent());
-        self.write_outcome(call(data.len(), put).await.map(drop))
+        let put = put.if_match(if_absent());
+        let created = self.send(&data, |it| put.clone().context(it)).await;
+        self.write_outcome(created.map(drop))
     }
 
     fn upload(&self, name: &str) -> Box<dyn Upload> {
@@ -138,9 +139,9 @@ impl BlobUpload {
 #[async_trait]
 impl Upload for BlobUpload {
     async fn add(&self, offset: u64, data: Bytes) -> Result<(), Fault> {
-        let (bytes, context) = (data.len(), with_checksum(CONTENT_MD5, &md5(&data).await));
-        let put = (self.container.blob(&self.name)?).put_block(self.block_id(offset), data);
-        self.outcome(call(bytes, put.context(context)).await)?;
+        let blob = self.container.blob(&self.name)?;
+        let put = blob.put_block(self.block_id(offset), data.clone());
+        self.outcome((self.container.send(&data, |it| put.clone().context(it))).await)?;
         let mut offsets = self.offsets.lock().unwrap_or_else(PoisonError::into_inner);
         offsets.insert(offset);
         Ok(())
@@ -150,7 +151,7 @@ impl Upload for BlobUpload {
         let blob = self.container.blob(&self.name)?;
         if offset == 0 {
             let put = blob.put_block_blob(last.clone());
-            return self.outcome(call(last.len(), put.hash(Hash::MD5(md5(&last).await))).await);
+            return self.outcome((self.container.send(&last, |it| put.clone().context(it))).await);
         } else if !last.is_empty() {
             self.add(offset, last).await?;
         }

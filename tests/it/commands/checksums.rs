@@ -1,6 +1,7 @@
 //! A changed byte that no decoder can notice, in files of every size.
 
 use super::*;
+use crate::support::crc::crc64;
 
 /// Its body does not compress, so every encoding stores it as it is.
 fn event(second: i64, bytes: usize) -> Value {
@@ -49,17 +50,11 @@ fn a_blobs_metadata_has_the_checksum_that_azure_would_give() {
         rig.hub.append(0, json!([event(second, 700_000)]));
     }
     rig.catch_up();
-    let by_table = |content: &[u8]| {
-        let step = |crc: u64, _| (crc >> 1) ^ ((crc & 1) * 0x9a6c_9329_ac4b_c9b5);
-        let table: Vec<u64> = (0..256).map(|byte| (0..8).fold(byte, step)).collect();
-        let add = |crc: u64, byte: &u8| table[usize::from(crc as u8 ^ byte)] ^ (crc >> 8);
-        BASE64_STANDARD.encode((!content.iter().fold(!0, add)).to_le_bytes())
-    };
     let files = rig.container.audit().files;
     assert_eq!(files.len(), 2);
     for file in files {
         let content = rig.container.get(&file.name).unwrap();
-        assert_eq!(file.metadata["crc64"], by_table(&content));
+        assert_eq!(file.metadata["crc64"], crc64(&content));
     }
 }
 

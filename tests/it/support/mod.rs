@@ -7,6 +7,7 @@ pub mod azure_files;
 pub mod azurite;
 pub mod check;
 pub mod container;
+pub mod crc;
 pub mod endpoint;
 pub mod http;
 pub mod link_proxy;

@@ -1,10 +1,12 @@
-//! An HTTP proxy in front of storage that refuses, swallows or holds chosen requests.
+//! An HTTP proxy in front of storage that refuses, swallows or holds chosen requests. Unlike
+//! Azurite, it takes and checks a CRC-64.
 
 use std::collections::HashSet;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpStream};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::crc;
 use super::listener::Listener;
 use super::wait::{wait_for, wait_until};
 
@@ -12,6 +14,7 @@ use super::wait::{wait_for, wait_until};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
     Stage,
+    /// In a backlog, it also advances past the file before.
     Intend,
     Commit,
     Advance,
@@ -27,6 +30,13 @@ pub struct Request {
     pub method: String,
     /// The path and the query.
     pub target: String,
+    pub checksum: Option<Checksum>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Checksum {
+    Crc64,
+    Md5,
 }
 
 #[derive(Clone)]
@@ -37,6 +47,8 @@ pub enum Fault {
     Silence,
     /// Storage acts, and the connection closes without an answer.
     LoseReply,
+    /// A bit of the body changes on its way.
+    Damage,
     Hold(Moment, Gate),
     /// Storage acts, and its reply, head and all, is changed. A body must keep its length.
     Rewrite(fn(&str) -> String),
@@ -165,7 +177,11 @@ impl State {
         let target = head.split(' ').nth(1)?.to_owned();
         let step = self.step_of(head, &target, body);
         let method = head.split(' ').next()?.to_owned();
+        let has = |name| crc::header(head, name).is_some();
+        let checksum = (has(crc::HEADER).then_some(Checksum::Crc64))
+            .or(has("content-md5").then_some(Checksum::Md5));
         let fault = self.rule.as_mut()?(&Request {
+            checksum,
             step,
             method,
             target,
@@ -186,17 +202,24 @@ fn step_in_log(entry: &str) -> Step {
 
 /// One request a connection.
 fn serve(mut client: TcpStream, storage: SocketAddr, state: &Mutex<State>) -> io::Result<()> {
-    let (head, body) = read_request(&client)?;
+    let (head, mut body) = read_request(&client)?;
+    let fault = state.lock().unwrap().fault_for(&head, &body);
+    if let Some(Fault::Damage) = fault {
+        *body.last_mut().unwrap() ^= 1;
+    }
     let forward = || {
+        let head = match crc::check(&head, &body) {
+            Ok(head) => head,
+            Err(code) => return Ok(refusal(400, code, &head)),
+        };
         let mut upstream = TcpStream::connect(storage)?;
         upstream.write_all(format!("{head}connection: close\r\n\r\n").as_bytes())?;
         upstream.write_all(&body)?;
         let mut reply = Vec::new();
         upstream.read_to_end(&mut reply).map(|_| reply)
     };
-    let fault = state.lock().unwrap().fault_for(&head, &body);
     let reply = match fault {
-        None => forward()?,
+        None | Some(Fault::Damage) => forward()?,
         Some(Fault::Refuse(status, code)) => refusal(status, code, &head),
         Some(Fault::Silence) => return io::copy(&mut client, &mut io::sink()).map(drop),
         Some(Fault::LoseReply) => return forward().map(drop),
