@@ -33,6 +33,7 @@ pub(crate) async fn capture_partition(cx: PartitionContext, start: Start) -> Out
         // If releasing fails, the claim lapses by itself.
         match ended {
             Ok(outcome) => {
+                let _ = owned.store_deferred().await;
                 announce_last(&cx, &owned).await;
                 let _ = owned.release().await;
                 return outcome;

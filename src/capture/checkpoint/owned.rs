@@ -26,6 +26,7 @@ pub(crate) struct OwnedCheckpoint {
     owner: Owner,
     held: Mutex<Held>,
     pub advanced: Notify,
+    pub(super) deferred: Notify,
     pub(super) knocks_at_claim: u64,
     _shown: ShownClaim,
 }
@@ -49,6 +50,14 @@ struct Held {
     run_end: Option<Window>,
     /// The run may have files that the position is not yet past.
     is_run_unsettled: bool,
+    deferred: Option<Deferred>,
+}
+
+/// A step past a committed file that is still to be stored. Until then no notice or position
+/// tells of it: a job that then deleted the file would have a successor write it again.
+struct Deferred {
+    since: Instant,
+    notice: Option<Notice>,
 }
 
 impl OwnedCheckpoint {
@@ -78,12 +87,14 @@ impl OwnedCheckpoint {
             written: Instant::now(),
             run_end: None,
             is_run_unsettled,
+            deferred: None,
         });
         let owned = Self {
             cx,
             owner: owner.clone(),
             held,
             advanced: Notify::new(),
+            deferred: Notify::new(),
             knocks_at_claim: presence.news().borrow().knocks,
             _shown: presence.show(owner.claim.clone()),
         };
@@ -121,7 +132,7 @@ impl OwnedCheckpoint {
     pub async fn amend(&self, position: &Position) {
         let mut held = self.held.lock().await;
         held.checkpoint.position.clone_from(position);
-        self.publish(&held.checkpoint);
+        self.publish(&held);
     }
 
     pub async fn outbox(&self) -> Outbox {
@@ -132,7 +143,7 @@ impl OwnedCheckpoint {
     pub async fn amend_outbox(&self, change: impl FnOnce(&mut Outbox)) {
         let mut held = self.held.lock().await;
         change(&mut held.checkpoint.outbox);
-        self.publish(&held.checkpoint);
+        self.publish(&held);
     }
 
     /// Moves on, with nothing pending.
@@ -162,6 +173,31 @@ impl OwnedCheckpoint {
         Ok(())
     }
 
+    /// Like [`advance`](Self::advance), with the next write. Till then a successor finds the intent
+    /// and its file, and takes this same step.
+    pub async fn advance_later(&self, position: Position, notice: Option<Notice>) {
+        let mut held = self.held.lock().await;
+        held.checkpoint.position = position;
+        held.checkpoint.pending = None;
+        held.checkpoint.empty_run = EmptyRun::begin(&self.cx);
+        held.run_end = None;
+        let since = Instant::now();
+        held.deferred = Some(Deferred { since, notice });
+        self.deferred.notify_one();
+    }
+
+    pub(super) async fn deferred_since(&self) -> Option<Instant> {
+        Some(self.held.lock().await.deferred.as_ref()?.since)
+    }
+
+    pub async fn store_deferred(&self) -> Result<(), Halt> {
+        let mut held = self.held.lock().await;
+        match held.deferred {
+            Some(_) => self.write_held(&mut held, |_| ()).await,
+            None => Ok(()),
+        }
+    }
+
     /// The ID under which the window's empty file may be written with no intent, if it may.
     pub async fn begin_empty_file(&self, window: Window) -> Result<Option<String>, Halt> {
         let mut held = self.held.lock().await;
@@ -181,7 +217,7 @@ impl OwnedCheckpoint {
         held.checkpoint.position.clone_from(position);
         held.run_end = run_end(&held.checkpoint);
         held.is_run_unsettled = false;
-        self.publish(&held.checkpoint);
+        self.publish(&held);
     }
 
     /// With the position that it goes on from.
@@ -198,7 +234,7 @@ impl OwnedCheckpoint {
         held.checkpoint.position.clone_from(position);
         held.checkpoint.empty_run = EmptyRun::begin(&self.cx);
         (held.run_end, held.is_run_unsettled) = (None, false);
-        self.publish(&held.checkpoint);
+        self.publish(&held);
     }
 
     /// Judges what is stored, what we hold, and how long ago the one was written.
@@ -240,6 +276,9 @@ impl OwnedCheckpoint {
         change: impl FnOnce(&mut Checkpoint),
     ) -> Result<(), Halt> {
         let mut next = held.checkpoint.clone();
+        let notice = held.deferred.as_ref().and_then(|it| it.notice.clone());
+        let has_notice = notice.is_some();
+        next.outbox.notices.extend(notice);
         change(&mut next);
         next.stamp();
         let mut retries = RetryState::new(Activity::Checkpointing);
@@ -257,8 +296,12 @@ impl OwnedCheckpoint {
             checkpoint: next,
             written: Instant::now(),
             is_run_unsettled: held.is_run_unsettled,
+            deferred: None,
         };
-        self.publish(&held.checkpoint);
+        if has_notice {
+            self.advanced.notify_one();
+        }
+        self.publish(held);
         Ok(())
     }
 
@@ -291,7 +334,11 @@ impl OwnedCheckpoint {
         Ok(None)
     }
 
-    fn publish(&self, checkpoint: &Checkpoint) {
+    fn publish(&self, held: &Held) {
+        if held.deferred.is_some() {
+            return;
+        }
+        let checkpoint = &held.checkpoint;
         let (position, progress) = (&checkpoint.position, &self.cx.progress);
         progress.checkpointed(
             position.next_sequence,

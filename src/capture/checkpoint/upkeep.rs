@@ -3,6 +3,8 @@
 
 use std::time::Duration;
 
+use tokio::time::sleep_until;
+
 use super::format::Checkpoint;
 use super::owned::OwnedCheckpoint;
 use crate::capture::context::{BEAT, Halt, PartitionContext};
@@ -10,9 +12,32 @@ use crate::capture::progress::Activity;
 
 /// Storage bills each write, and most partitions are quiet.
 const AT_REST: Duration = Duration::from_secs(3600);
+/// How long the step past a file waits for the next file's intent. It holds back status and notices.
+const LONGEST_DEFERRAL: Duration = Duration::from_secs(1);
 
 /// For as long as we own the partition.
 pub(crate) async fn keep_up(cx: &PartitionContext, owned: &OwnedCheckpoint) -> Halt {
+    tokio::select! {
+        biased;
+        halt = follow_news(cx, owned) => halt,
+        halt = end_deferrals(owned) => halt,
+    }
+}
+
+async fn end_deferrals(owned: &OwnedCheckpoint) -> Halt {
+    loop {
+        match owned.deferred_since().await {
+            None => owned.deferred.notified().await,
+            Some(since) if since.elapsed() < LONGEST_DEFERRAL => {
+                sleep_until(since + LONGEST_DEFERRAL).await;
+            }
+            Some(_) if let Err(halt) = owned.store_deferred().await => return halt,
+            Some(_) => {}
+        }
+    }
+}
+
+async fn follow_news(cx: &PartitionContext, owned: &OwnedCheckpoint) -> Halt {
     let mut news = cx.process.presence.news();
     let mut knocks = owned.knocks_at_claim;
     loop {

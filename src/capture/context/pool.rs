@@ -116,6 +116,11 @@ impl MemoryPool {
         state.filling + self.block_bytes <= state.size / 3
     }
 
+    pub fn is_half_free(&self) -> bool {
+        let state = self.lock();
+        state.filling + state.moving <= state.size / 2
+    }
+
     fn lock(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }

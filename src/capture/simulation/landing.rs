@@ -1,9 +1,10 @@
-//! What must hold at the moment when a file or a checkpoint lands.
+//! What must hold at the moment when a file or a checkpoint lands, or a notice leaves.
 
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 
 use super::world::World;
+use crate::capture::Notice;
 use crate::capture::checkpoint::Checkpoint;
 use crate::storage::Metadata;
 
@@ -42,6 +43,13 @@ pub(super) fn file(world: &mut World, name: &str, metadata: &Metadata, claim: Op
 
 /// The first release must be able to go on from whatever it can read, and to tell a live owner.
 pub(super) fn checkpoint(world: &mut World, checkpoint: &Checkpoint) {
+    let stored = world.storage.checkpoint().and_then(|it| it.pending);
+    if stored
+        .zip(checkpoint.pending.as_ref())
+        .is_some_and(|(earlier, next)| earlier.id != next.id)
+    {
+        world.note("advanced and intended at once", ());
+    }
     let intended = checkpoint.pending.as_ref().map(|it| &it.next);
     let known = intended.unwrap_or(&checkpoint.position).name_time;
     let is_whole = world.storage.forgotten_files.is_empty();
@@ -53,5 +61,13 @@ pub(super) fn checkpoint(world: &mut World, checkpoint: &Checkpoint) {
         world.violate("the first release would take a live owner for dead".into());
     } else if is_whole && known < world.storage.newest_name {
         world.violate("a checkpoint of version 1 lags behind the files".into());
+    }
+}
+
+/// Whoever is told of a file may delete it, so no successor may be left to look for it.
+pub(super) fn notice(world: &mut World, notice: &Notice) {
+    let pending = world.storage.checkpoint().and_then(|it| it.pending);
+    if pending.is_some_and(|it| it.id == notice.id) {
+        world.violate(format!("{} was announced while pending", notice.name));
     }
 }

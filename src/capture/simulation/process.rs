@@ -9,6 +9,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use super::audit;
+use super::landing;
 use super::world::{Shared, World};
 use crate::archive::Loss;
 use crate::capture::context::{HubContext, PartitionContext, ProcessContext};
@@ -206,6 +207,7 @@ impl Clock for Process {
 impl Announcer for Process {
     async fn announce(&self, _: &str, _: &str, notice: &Notice) -> Result<(), Fault> {
         let notice = notice.clone();
+        landing::notice(&mut self.world.lock(), &notice);
         let deliver = move |world: &mut World| {
             let is_down = world.strikes(world.profile.endpoint_failures);
             (!is_down).then(|| world.announced.push(notice))

@@ -17,7 +17,7 @@ use crate::capture::Notice;
 use crate::fault::Fault;
 
 /// What the seeds must meet, or their passing would mean little.
-pub(super) const SITUATIONS: [&str; 28] = [
+pub(super) const SITUATIONS: [&str; 29] = [
     "outbox page",
     "crash",
     "pause",
@@ -46,6 +46,7 @@ pub(super) const SITUATIONS: [&str; 28] = [
     "released as version 1",
     "block for an immutable blob",
     "gave way",
+    "advanced and intended at once",
 ];
 
 /// A part of the protocol that the store takes away, to show that the audit notices.

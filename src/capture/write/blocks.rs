@@ -1,5 +1,6 @@
-//! Sends a file's blocks to storage, one at a time, while the next one fills.
+//! Sends a file's blocks to storage while the next one fills.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -13,6 +14,8 @@ use crate::storage::{BlockId, Conditional, Content};
 
 /// Just under storage's limit for one blob.
 const MOST_BLOCKS: u32 = 49_990;
+/// With blocks of 4 MiB and calls of 150 ms, this is over 100 MB/s for a partition.
+const MOST_IN_FLIGHT: usize = 4;
 
 pub(super) struct BlockSender {
     cx: Arc<PartitionContext>,
@@ -21,7 +24,8 @@ pub(super) struct BlockSender {
     blocks: u32,
     pub bytes: u64,
     digest: Crc64Digest,
-    upload: Option<AbortOnDropHandle<Result<(), Halt>>>,
+    /// Oldest first.
+    uploads: VecDeque<AbortOnDropHandle<Result<(), Halt>>>,
 }
 
 impl BlockSender {
@@ -33,7 +37,7 @@ impl BlockSender {
             blocks: 0,
             bytes: 0,
             digest: Crc64Digest::default(),
-            upload: None,
+            uploads: VecDeque::new(),
         }
     }
 
@@ -41,20 +45,32 @@ impl BlockSender {
         self.blocks >= MOST_BLOCKS
     }
 
-    /// Waits for the block before, and not for this one.
+    /// May wait for earlier blocks, but not for this one.
     pub async fn send(&mut self, block: Bytes) -> Result<(), Halt> {
-        self.flush().await?;
+        while self.must_await_oldest() {
+            self.await_oldest().await?;
+        }
         let id = self.id(self.blocks);
         self.blocks += 1;
         self.bytes += block.len() as u64;
         self.digest.update(&block);
         let upload = upload(self.cx.clone(), self.name.clone(), id, block);
-        self.upload = Some(AbortOnDropHandle::new(tokio::spawn(upload)));
+        let upload = AbortOnDropHandle::new(tokio::spawn(upload));
+        self.uploads.push_back(upload);
         Ok(())
     }
 
-    async fn flush(&mut self) -> Result<(), Halt> {
-        match self.upload.take() {
+    /// A partition has several in flight only with memory that no other needs.
+    fn must_await_oldest(&self) -> bool {
+        self.uploads.front().is_some_and(|oldest| {
+            oldest.is_finished()
+                || self.uploads.len() >= MOST_IN_FLIGHT
+                || !self.cx.memory.pool.is_half_free()
+        })
+    }
+
+    async fn await_oldest(&mut self) -> Result<(), Halt> {
+        match self.uploads.pop_front() {
             Some(upload) => upload
                 .await
                 .map_err(|error| Halt::bug(format!("an upload failed ({error})")))?,
@@ -71,7 +87,9 @@ impl BlockSender {
         if !last.is_empty() {
             self.send(last).await?;
         }
-        self.flush().await?;
+        while !self.uploads.is_empty() {
+            self.await_oldest().await?;
+        }
         let ids = (0..self.blocks).map(|index| self.id(index)).collect();
         Ok((Content::Staged(ids), self.digest.value()))
     }

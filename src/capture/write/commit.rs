@@ -1,6 +1,7 @@
 //! The four steps that put a file in the archive exactly once: stage, intend, commit and advance.
 //!
 //! A process may die between any two. Recovery finds the intent, and goes on from step 3.
+//! In a backlog, one swap is step 4 of a file and step 2 of the next.
 //! An empty file can hold no event twice, so step 3 is enough for it.
 
 use tokio::time::Instant;
@@ -11,7 +12,7 @@ use crate::archive::{Cause, EventRange, FileDescription, Loss, Stated};
 use crate::capture::checkpoint::{Advance, Intent, OwnedCheckpoint, make_room_for_notice};
 use crate::capture::context::{Halt, Notice, PartitionContext, retry};
 use crate::capture::progress::{Activity, CommittedFile};
-use crate::capture::window::Trigger;
+use crate::capture::window::{Trigger, Window};
 use crate::fault::{Fault, Reason};
 use crate::storage::Conditional;
 
@@ -52,7 +53,19 @@ pub(super) async fn commit_file(
     // 3. Commit the blob, unless its name is taken.
     let written = commit_blob(cx, owned, &intent, file).await?;
     // 4. Advance the checkpoint past it.
-    advance(cx, owned, intent, Some(written), (Cause::Expired, observed)).await
+    if !(intent.losses.is_empty() && is_followed_soon(cx, &intent)) {
+        return advance(cx, owned, intent, Some(written), (Cause::Expired, observed)).await;
+    }
+    let notice = notice_of(cx, owned, &intent, &written).await?;
+    owned.advance_later(intent.next, notice).await;
+    report(cx, (intent.name, intent.trigger), written, observed);
+    Ok(())
+}
+
+/// Whether the next window has ended too, so that its file need not wait for events.
+fn is_followed_soon(cx: &PartitionContext, intent: &Intent) -> bool {
+    let next = Window::holding(intent.window.end, cx.hub.settings.interval_seconds);
+    intent.trigger != Trigger::Shutdown && next.end <= cx.now()
 }
 
 /// For an `intent` that is not in the checkpoint. False if a stranger's blob has the name.
@@ -176,19 +189,10 @@ pub(crate) async fn advance(
         detected_time: cx.now(),
         hub_created_time,
     });
-    let notice = written
-        .as_ref()
-        .filter(|_| cx.hub.announcer.is_some())
-        .map(|written| Notice {
-            id: intent.id,
-            name: intent.name.clone(),
-            bytes: written.bytes,
-            events,
-            time: cx.now(),
-        });
-    if notice.is_some() {
-        make_room_for_notice(cx, owned).await?;
-    }
+    let notice = match &written {
+        Some(written) => notice_of(cx, owned, &intent, written).await?,
+        None => None,
+    };
     // An intent that stepped over an event may have been fulfilled by reading its whole span again.
     let is_whole =
         |span: &EventRange| span.last_sequence.abs_diff(span.first_sequence) < span.count;
@@ -214,6 +218,27 @@ pub(crate) async fn advance(
         report(cx, (intent.name, intent.trigger), written, observed);
     }
     Ok(())
+}
+
+/// If files are announced. The outbox then has room for it.
+async fn notice_of(
+    cx: &PartitionContext,
+    owned: &OwnedCheckpoint,
+    intent: &Intent,
+    written: &Written,
+) -> Result<Option<Notice>, Halt> {
+    if cx.hub.announcer.is_none() {
+        return Ok(None);
+    }
+    let notice = Notice {
+        id: intent.id.clone(),
+        name: intent.name.clone(),
+        bytes: written.bytes,
+        events: written.events,
+        time: cx.now(),
+    };
+    make_room_for_notice(cx, owned).await?;
+    Ok(Some(notice))
 }
 
 fn report(

@@ -20,7 +20,7 @@ pub(crate) struct FileInProgress {
     encoder: Option<Box<dyn Encoder>>,
     /// The size of the events that are waiting to be compressed.
     uncompressed_bytes: u64,
-    /// The previous block goes up while this one fills.
+    /// Earlier blocks go up while this one fills.
     block: OpenBlock,
     sender: BlockSender,
     /// Whether closing it is a way to free memory.

@@ -41,7 +41,7 @@ fn events_that_expired_unread_are_reported_and_no_empty_file_covers_them() {
     rig.backlog(100, 100, start..start + 60_000);
     let proxy = rig.proxy_storage();
     // Stopped here, it has not yet declared the following windows empty.
-    let gate = proxy.hold(Moment::After, Step::Advance);
+    let gate = proxy.hold(Moment::After, Step::Commit);
     let mut worker = rig.start();
     gate.wait_reached();
     worker.signal("KILL");

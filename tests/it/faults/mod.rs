@@ -12,3 +12,4 @@ mod memory;
 mod quiet;
 mod storage;
 mod story;
+mod uploads;
