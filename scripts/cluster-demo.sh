@@ -11,7 +11,7 @@ die() { echo "cluster-demo: $*" >&2 && exit 1; }
 show() { printf '\n$ %s\n' "$*" && "$@"; }
 
 if [[ ${1:-} != --inside ]]; then
-  ((EUID == 0)) || die "the local cluster needs root. For a demo without it: cargo run --release -- demo"
+  ((EUID == 0)) || die "the local cluster needs root. For a demo without it: cargo run -- demo"
   scripts/build-image.sh dev
   "${CARGO:-cargo}" build --locked
   trap 'scripts/local-cluster.sh down' EXIT
