@@ -48,8 +48,7 @@ fn tls(socket: TcpStream, trusted: &Path) -> anyhow::Result<impl Read + Write> {
         .with_safe_default_protocol_versions()?
         .with_root_certificates(roots)
         .with_no_client_auth();
-    let mut connection = ClientConnection::new(Arc::new(config), socket.peer_addr()?.ip().into())?;
-    connection.set_buffer_limit(None);
+    let connection = ClientConnection::new(Arc::new(config), socket.peer_addr()?.ip().into())?;
     let socket = ReadAhead(BufReader::with_capacity(BUFFER_BYTES, socket));
     Ok(StreamOwned::new(connection, socket))
 }
