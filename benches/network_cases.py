@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import groupby
 
+from bodies import MIXED_SIZES
 from network_rig import Counts, distant_worker
 from rig import KIB, MB, Hub
 
@@ -21,7 +22,7 @@ class Event:
 SMALL = Event(KIB)
 # Each pattern is repeated.
 EQUAL = [SMALL]
-MIXED = [SMALL] * 99 + [Event(200_000)]
+MIXED = [Event(size) for size in MIXED_SIZES]
 LISTS = [SMALL] * 99 + [Event(KIB, has_list_property=True)]
 # Application properties of {"tags": ["a"]}, and the beginning of a data section.
 TAGS = bytes.fromhex("005374 c10d02 a10474616773 c00401a10161 005375b0")
