@@ -7,7 +7,7 @@ import bodies
 import floor
 from distance import relay
 from rig import MB, Hub, Usage, manifest, sandbox, worker
-from throughput_rig import FLOOR, WORKER, Conditions, Figures, Programs, Rig, rig
+from throughput_rig import FLOOR, PREFETCH, WORKER, Conditions, Figures, Programs, Rig, rig
 
 # A first run drains this share, and its CPU is taken off: start-up, and a JIT compiler's warming.
 WARM_UP_SHARE = 1 / 8
@@ -23,6 +23,7 @@ class Backlog:
     events: dict[str, int]
     conditions: Conditions
     encoding: str = "Avro"
+    prefetch: int = PREFETCH
     runs: int = 1
 
     def run(self, programs: Programs) -> Figures:
@@ -44,11 +45,8 @@ class Backlog:
         few_each = round(events_each * WARM_UP_SHARE)
         with between.hub(self.partitions) as hub:
             warm_up = self.drain(between, hub, subject, f"warm-{subject}", few_each)
-        calls_before = len(between.storage.calls)
         with between.hub(self.partitions) as hub:
             usage = self.drain(between, hub, subject, subject, events_each)
-            # One made the container.
-            calls = len(between.storage.calls) - calls_before - 1
             audited = between.audit(hub, subject, self.kind)
         further_events = (events_each - few_each) * self.partitions
         return {
@@ -57,7 +55,6 @@ class Backlog:
             "warm_up_cpu_seconds": warm_up.cpu_seconds,
             "mb_per_second": audited.body_bytes / MB / usage.seconds,
             "peak_rss_mib": usage.peak_rss_mib,
-            "calls_per_gb": calls / audited.body_bytes * 1e9,
             "archive_ratio": audited.archive_bytes / audited.body_bytes,
         }
 
@@ -66,7 +63,7 @@ class Backlog:
         with (
             between.worker(hub, container, "--until-caught-up", encoding=self.encoding)
             if subject == WORKER
-            else between.peer(subject, hub, container, each, self.encoding)
+            else between.peer(subject, hub, container, each, self.encoding, self.prefetch)
         ) as process:
             return process.wait()
 

@@ -4,8 +4,8 @@ from backlog_case import Backlog
 from bodies import JSON, MIXED
 from live_case import Live
 from partition_case import OnePartition
-from rig import KIB
-from throughput_rig import JAVASCRIPT, PEERS, PYTHON, WORKER, Conditions
+from rig import KIB, MB
+from throughput_rig import JAVASCRIPT, PEERS, PREFETCH, PYTHON, WORKER, Conditions
 
 Case = Backlog | OnePartition | Live
 
@@ -17,23 +17,37 @@ def events(worker: int, javascript: int, python: int) -> dict[str, int]:
 
 
 def of_size(name: str, body_bytes: int, counts: dict[str, int]) -> list[Backlog]:
+    # With 1,000 large events, Python needs three times the memory and is no quicker.
+    prefetch = min(PREFETCH, 8 * MB // body_bytes)
     return [
-        Backlog(f"{name}-4", str(body_bytes), 4, counts, PLAIN, runs=3),
-        Backlog(f"{name}-32", str(body_bytes), 32, counts, PLAIN, runs=3),
-        Backlog(f"{name}-4-tls", str(body_bytes), 4, counts, TLS, runs=3),
+        Backlog(
+            f"{name}-{suffix}",
+            str(body_bytes),
+            partitions,
+            counts,
+            conditions,
+            prefetch=prefetch,
+            runs=3,
+        )
+        for suffix, partitions, conditions in [
+            ("4", 4, PLAIN),
+            ("32", 32, PLAIN),
+            ("4-tls", 4, TLS),
+        ]
     ]
 
 
 def distant(name: str, hub_ms: int = 0, storage_ms: int = 0) -> Backlog:
+    """Beside the faster peer only."""
     conditions = Conditions(has_tls=True, hub_ms=hub_ms, storage_ms=storage_ms)
-    return Backlog(name, str(KIB), 4, events(192_000, 96_000, 32_000), conditions)
+    return Backlog(name, str(KIB), 4, {WORKER: 192_000, JAVASCRIPT: 96_000}, conditions)
 
 
 SMALL = [
     *of_size("100B", 100, events(512_000, 128_000, 38_400)),
     *of_size("1KiB", KIB, events(256_000, 96_000, 38_400)),
 ]
-LARGE = of_size("100KiB", 100 * KIB, events(3072, 2048, 2048))
+LARGE = of_size("100KiB", 100 * KIB, events(2560, 2560, 2560))
 ENCODINGS = [
     Backlog("json-AvroDeflate", JSON, 4, events(96_000, 64_000, 32_000), TLS, "AvroDeflate"),
     Backlog("json-Parquet", JSON, 4, {WORKER: 128_000}, TLS, "Parquet"),

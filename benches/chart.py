@@ -21,7 +21,7 @@ def text(x: float, y: float, words: str, extra: str = "") -> str:
 
 
 def chart(results: Results) -> str:
-    title = "CPU seconds per 100,000 events, with TLS (less is better; each size has its own scale)"
+    title = "CPU seconds per 100,000 events with TLS, each size to its own scale"
     shapes, y = [text(16, 30, title, ' font-size="16" font-weight="bold"')], TOP
     for case, heading in GROUPS.items():
         medians = {subject: results.median(case, subject) for subject in BARS}

@@ -12,12 +12,12 @@ Column = Callable[[str], str]
 
 
 def number(value: float) -> str:
-    """To three significant digits, or two decimals. Nothing if it was not measured."""
+    """To three significant digits, or two below 1. Nothing if it was not measured."""
     if math.isnan(value):
         return ""
-    if value >= 100:
+    if value >= 99.95:
         return f"{float(f'{value:.3g}'):,.0f}"
-    return f"{value:.1f}" if value >= 10 else f"{value:.2f}"
+    return f"{value:#.3g}" if value >= 1 else f"{value:#.2g}"
 
 
 def table(head: list[str], rows: list[list[str]]) -> str:

@@ -89,16 +89,26 @@ class Rig:
             yield process
 
     def peer(
-        self, subject: str, hub: Hub, container: str, events_each: int, encoding: str = "Avro"
+        self,
+        subject: str,
+        hub: Hub,
+        container: str,
+        events_each: int,
+        encoding: str = "Avro",
+        prefetch: int = PREFETCH,
     ) -> Process:
         """It ends by itself once it has archived `events_each` of every partition."""
         self.storage.create_container(container)
         commands = {
             PYTHON: [sys.executable, str(HERE / "peer.py")],
             # Its SDK names an IP address as the TLS server, of which Node warns.
-            JAVASCRIPT: [shutil.which("node") or "node", "--no-deprecation", str(HERE / "peer.mjs")],
+            JAVASCRIPT: [
+                shutil.which("node") or "node",
+                "--no-deprecation",
+                str(HERE / "peer.mjs"),
+            ],
         }
-        reading = [hub.connection_string, *map(str, [len(hub.partitions()), events_each, PREFETCH])]
+        reading = [hub.connection_string, *map(str, [len(hub.partitions()), events_each, prefetch])]
         codec = {"Avro": "null", "AvroDeflate": "deflate"}[encoding]
         writing = [self.distant_storage, container, codec]
         return Process([*commands[subject], *reading, *writing], self.environment)
