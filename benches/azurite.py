@@ -86,6 +86,8 @@ def azurite(certificate: Certificate | None) -> Iterator[Azurite]:
     program = Path(os.environ["EVENTHUB_CAPTURE_TOOLS"], "azurite/node_modules/.bin/azurite-blob")
     command = [str(program), "--blobHost", HOST, "--blobPort", "0", "--disableTelemetry"]
     command += ["--inMemoryPersistence", "--skipApiVersionCheck"]
+    # Otherwise it refuses a CRC-64, which Azure takes, and the worker falls back on MD5.
+    command += ["--loose"]
     if certificate:
         command += ["--cert", certificate.file, "--key", certificate.key_file]
     folder = tempfile.gettempdir()
