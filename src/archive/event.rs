@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use bytes::Bytes;
 use jiff::Timestamp;
 
 /// The system property that says why an event's body holds its sender's sections as they came.
@@ -16,7 +17,7 @@ pub(crate) struct Event {
     pub system_properties: Properties,
     pub properties: Properties,
     /// Absent and empty are different things: a compacted hub's tombstone has no body.
-    pub body: Option<Vec<u8>>,
+    pub body: Option<Bytes>,
 }
 
 /// In arrival order. The names of AMQP's own properties are borrowed, which saves an allocation each.
@@ -45,7 +46,7 @@ impl Event {
         let properties: usize = properties
             .map(|(key, value)| key.len() + value.size())
             .sum();
-        properties + self.body.as_ref().map_or(0, Vec::len)
+        properties + self.body.as_ref().map_or(0, Bytes::len)
     }
 }
 

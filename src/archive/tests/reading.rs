@@ -221,7 +221,7 @@ fn json_lines_keep_types_apart_and_survive_an_editor() {
             .map(|key| key.to_string().into())
             .zip(values)
             .collect(),
-        body: Some(vec![0xff]),
+        body: Some(vec![0xff].into()),
         ..event(0, 0)
     }];
     let line = r#"{"SequenceNumber":0,"Offset":"0","EnqueuedTimeUtc":"2025-12-31T16:53:20.000Z","SystemProperties":{"key":"k"},"Properties":{"f":1,"e":1.0,"d":{"double":"-Infinity"},"c":"1","b":{"base64":"AQ=="},"a":null},"BodyBase64":"/w=="}"#;

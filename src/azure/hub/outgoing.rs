@@ -25,7 +25,7 @@ pub(super) fn partition_key(event: &Event) -> Option<&str> {
 pub(super) fn message(event: &Event) -> AmqpMessage {
     let mut message = AmqpMessage::default();
     if let Some(body) = &event.body {
-        message.body = AmqpMessageBody::Binary(vec![body.clone()]);
+        message.body = AmqpMessageBody::Binary(vec![body.to_vec()]);
     }
     let mut properties = AmqpMessageProperties::default();
     for (name, value) in &event.system_properties {

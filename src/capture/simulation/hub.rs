@@ -201,7 +201,7 @@ impl HubLink {
             sequence: sequence as i64,
             offset: (10 * sequence).to_string(),
             enqueued: sent.time,
-            body: Some(body(life, sequence, sent.size)),
+            body: Some(body(life, sequence, sent.size).into()),
             ..Event::default()
         });
         let batch: Vec<Event> = batch.collect();

@@ -26,8 +26,8 @@ pub(super) fn count_events(
             }
             for event in read_avro(BufReader::new(File::open(entry.path())?))? {
                 let event = event?;
-                let is_right =
-                    event.sequence == expected && event.body == Some(body(partition, expected));
+                let is_right = event.sequence == expected
+                    && event.body == Some(body(partition, expected).into());
                 anyhow::ensure!(
                     is_right,
                     "{} lacks event {expected}, which is a bug. Please report it",

@@ -73,7 +73,7 @@ impl Splitter {
         let mut opened = Opened {
             partition,
             heading: Heading::of(&event),
-            body: event.body,
+            body: event.body.map(Vec::from),
             text: None,
             types: None,
         };

@@ -61,7 +61,7 @@ impl Table {
         let mut pending = Pending::default();
         for body in bodies {
             let event = Event {
-                body: Some(body.as_ref().into()),
+                body: Some(body.as_ref().to_vec().into()),
                 ..Event::default()
             };
             (self.splitter.split(Rc::default(), event)).for_each(|record| pending.push(record));

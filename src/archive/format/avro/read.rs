@@ -47,7 +47,7 @@ fn event(record: Avro) -> Option<Event> {
             .ok()
     })?;
     let body = match value(body)? {
-        Value::Bytes(bytes) => Some(bytes),
+        Value::Bytes(bytes) => Some(bytes.into()),
         _ => None,
     };
     Some(Event {

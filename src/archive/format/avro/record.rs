@@ -114,7 +114,7 @@ impl<'a> Cursor<'a> {
         let properties = self.properties(true)?;
         let body = match self.long()? {
             0 => None,
-            1 => Some(self.bytes()?.into()),
+            1 => Some(self.bytes()?.to_vec().into()),
             _ => return Err(Stop::Invalid("a body has an unknown type")),
         };
         // Azure's older files have only the second.

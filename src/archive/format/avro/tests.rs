@@ -102,7 +102,7 @@ prop_compose! {
         body in proptest::option::of(vec(any::<u8>(), 0..200)),
     ) -> Event {
         let enqueued = jiff::Timestamp::from_second(second).unwrap();
-        Event { sequence, offset, enqueued, system_properties, properties, body }
+        Event { sequence, offset, enqueued, system_properties, properties, body: body.map(Into::into) }
     }
 }
 
@@ -116,5 +116,14 @@ proptest! {
         prop_assert_eq!(decode(&file), events);
         let empty_block = [&marker[..], &[0]].concat();
         prop_assert!(!file.windows(17).any(|bytes| bytes == empty_block));
+    }
+
+    #[test]
+    fn large_bodies_keep_their_places_among_small_ones(events in vec((event(), 1..400_usize), 1..20), deflate: bool) {
+        let events = Vec::from_iter(events.into_iter().map(|(event, times)| {
+            Event { body: event.body.as_ref().map(|body| body.repeat(times).into()), ..event }
+        }));
+        let file = encode(if deflate { Encoding::AvroDeflate } else { Encoding::Avro }, [7; 16], 100_000, &events);
+        prop_assert!(decode(&file) == events);
     }
 }

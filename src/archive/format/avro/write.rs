@@ -5,6 +5,7 @@
 
 use std::io;
 
+use bytes::Bytes;
 use jiff::Timestamp;
 use zlib_rs::{DeflateConfig, ReturnCode};
 
@@ -13,13 +14,19 @@ use crate::archive::{Encoder, Event, Properties, Value};
 
 /// Readers hold one block at a time. Azure's are about this large.
 const BLOCK_BYTES: usize = 128 << 10;
+/// From this size on, it is cheaper to keep a body than to copy it twice.
+const LARGE_BODY: usize = 8 << 10;
 
 pub(crate) struct AvroEncoder {
     deflate: bool,
     marker: [u8; 16],
     block_bytes: usize,
     header_written: bool,
+    /// Without the large bodies.
     records: Vec<u8>,
+    /// Each with its place in `records`. None if they are to be compressed.
+    large_bodies: Vec<(usize, Bytes)>,
+    large_bytes: usize,
     count: i64,
     /// Neighbouring events share their second, and so its text.
     date: Option<(i64, String)>,
@@ -33,6 +40,8 @@ impl AvroEncoder {
             block_bytes: buffer.min(BLOCK_BYTES),
             header_written: false,
             records: Vec::new(),
+            large_bodies: Vec::new(),
+            large_bytes: 0,
             count: 0,
             date: None,
         }
@@ -50,16 +59,27 @@ impl AvroEncoder {
         self.header_written = true;
     }
 
+    fn record_bytes(&self) -> usize {
+        self.records.len() + self.large_bytes
+    }
+
     fn write_block(&mut self, out: &mut Vec<u8>) {
         if !self.header_written {
             self.write_header(out);
         }
         // With two numbers and the marker.
-        out.reserve_exact(self.records.len() + 36);
+        out.reserve_exact(self.record_bytes() + 36);
         long(out, self.count);
-        bytes(out, &self.records);
+        long(out, self.record_bytes() as i64);
+        let mut written = 0;
+        for (place, body) in self.large_bodies.drain(..) {
+            out.extend_from_slice(&self.records[written..place]);
+            out.extend_from_slice(&body);
+            written = place;
+        }
+        out.extend_from_slice(&self.records[written..]);
         out.extend_from_slice(&self.marker);
-        self.count = 0;
+        (self.count, self.large_bytes) = (0, 0);
         self.records.clear();
         // One huge event must not keep its memory for the rest of the window.
         self.records.shrink_to(2 * self.block_bytes);
@@ -86,6 +106,12 @@ impl Encoder for AvroEncoder {
         map(out, &event.properties, |out| long(out, 4));
         match &event.body {
             None => long(out, 0),
+            Some(body) if body.len() >= LARGE_BODY && !self.deflate => {
+                long(out, 1);
+                long(out, body.len() as i64);
+                self.large_bodies.push((out.len(), body.clone()));
+                self.large_bytes += body.len();
+            }
             Some(body) => {
                 long(out, 1);
                 bytes(out, body);
@@ -95,15 +121,15 @@ impl Encoder for AvroEncoder {
     }
 
     fn is_full(&self) -> bool {
-        self.records.len() >= self.block_bytes
+        self.record_bytes() >= self.block_bytes
     }
 
     fn held_back(&self) -> usize {
-        if self.deflate { 0 } else { self.records.len() }
+        if self.deflate { 0 } else { self.record_bytes() }
     }
 
     fn buffer_bytes(&self) -> usize {
-        self.records.capacity()
+        self.records.capacity() + self.large_bytes
     }
 
     fn free_buffer(&mut self) {

@@ -79,8 +79,8 @@ fn event(line: &[u8]) -> Option<Event> {
         system_properties: line.system_properties,
         properties: line.properties,
         body: match (line.body, line.body_base64) {
-            (text, None) => text.map(String::into_bytes),
-            (None, Some(encoded)) => Some(BASE64_STANDARD.decode(encoded).ok()?),
+            (text, None) => text.map(Into::into),
+            (None, Some(encoded)) => Some(BASE64_STANDARD.decode(encoded).ok()?.into()),
             (Some(_), Some(_)) => return None,
         },
     })

@@ -71,7 +71,7 @@ impl Rows {
             properties: self.properties.next_properties()?,
             body: match self.body.next_levels(0)? {
                 0 => None,
-                _ => Some(self.body.next_bytes()?.into()),
+                _ => Some(self.body.next_bytes()?.to_vec().into()),
             },
         })
     }

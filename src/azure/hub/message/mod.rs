@@ -11,6 +11,8 @@ mod value;
 
 use std::ops::Range;
 
+use bytes::{Buf, Bytes};
+
 use self::entries::{Entries, Origin};
 use self::stamp::{ENQUEUED, OFFSET, SEQUENCE, Stamp, hubs_own};
 use self::undecoded::Undecoded;
@@ -37,7 +39,7 @@ const STANDARD_PROPERTIES: [&str; 13] = [
 const MALFORMED: Undecoded = "a section is not valid AMQP";
 
 /// Fails, with the name of an annotation, only if the hub's own are missing or mistyped.
-pub(super) fn event(mut message: Vec<u8>) -> Result<Event, &'static str> {
+pub(super) fn event(message: Vec<u8>) -> Result<Event, &'static str> {
     let layout = Layout::of(&message).ok_or(SEQUENCE)?;
     let mut draft = Draft::new(message.len());
     let mut stamp = Stamp::default();
@@ -69,17 +71,21 @@ pub(super) fn event(mut message: Vec<u8>) -> Result<Event, &'static str> {
     }
     event.system_properties = draft.system.finish();
     event.properties = draft.application.finish();
-    event.body = draft.body.map(|(_, first)| {
-        // The pieces are in order, so each moves down over what has been read.
-        let mut end = 0;
-        for piece in std::iter::once(first).chain(draft.more_body) {
-            message.copy_within(piece.clone(), end);
-            end += piece.len();
-        }
-        message.truncate(end);
-        message
-    });
+    event.body = (draft.body).map(|(_, first)| joined(message, first, draft.more_body));
     Ok(event)
+}
+
+/// The pieces are in order, so each moves down to the one before. A single one stays where it is.
+fn joined(mut message: Vec<u8>, first: Range<usize>, more: Vec<Range<usize>>) -> Bytes {
+    let mut end = first.end;
+    for piece in more {
+        message.copy_within(piece.clone(), end);
+        end += piece.len();
+    }
+    message.truncate(end);
+    let mut body = Bytes::from(message);
+    body.advance(first.start);
+    body
 }
 
 /// A message, cut at the first section of annotations, which is the hub's.

@@ -163,6 +163,6 @@ proptest! {
         bytes.truncate(bytes.len() - cut * cut / 25);
         let event = sent(&bytes);
         prop_assert!(event.size() <= 20 * bytes.len() + 4096);
-        prop_assert!(!event.is_undecoded() || event.body == Some(bytes));
+        prop_assert!(!event.is_undecoded() || event.body == Some(bytes.into()));
     }
 }

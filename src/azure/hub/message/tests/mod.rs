@@ -152,7 +152,7 @@ fn many_values_share_one_allowance_for_growth() {
 fn text_that_is_not_utf8_is_bytes() {
     assert_eq!(property(&string([0xff])), Value::Bytes(vec![0xff]));
     let body = sent(&section(0x77, &string([0xff]))).body;
-    assert_eq!(body, Some(vec![0xff]));
+    assert_eq!(body, Some(vec![0xff].into()));
 }
 
 #[test]
@@ -186,7 +186,7 @@ fn a_key_of_any_type_is_its_text_and_hides_no_other() {
 fn a_structured_body_keeps_its_senders_encoding_at_any_size_or_depth() {
     for value in [list(&vec![vec![0x43]; 65_537]), nested(1_000_000)] {
         let event = sent(&section(0x77, &value));
-        assert!(!event.is_undecoded() && event.body == Some(value));
+        assert!(!event.is_undecoded() && event.body == Some(value.into()));
     }
 }
 
@@ -203,7 +203,7 @@ fn sections_that_cannot_be_understood_are_the_body_and_say_why() {
         (many, "65,536 properties"),
     ] {
         let event = sent(&sections);
-        assert!(event.body == Some(sections) && event.properties.is_empty());
+        assert!(event.body == Some(sections.into()) && event.properties.is_empty());
         let [(first, _), (second, Value::Text(why))] = &event.system_properties[..] else {
             panic!("{:?}", event.system_properties);
         };
@@ -217,7 +217,7 @@ fn with_too_many_annotations_the_whole_message_is_the_body() {
     let annotations = [vec![NULL.into(); 2 * 65_537], hubs_own()].concat();
     let event = annotated(&annotations, BODY);
     assert!(event.is_undecoded() && event.system_properties.len() == 2);
-    assert!(event.body == Some([&section(0x72, &map(&annotations)), BODY].concat()));
+    assert!(event.body == Some([&section(0x72, &map(&annotations)), BODY].concat().into()));
 }
 
 #[test]

@@ -45,7 +45,7 @@ pub(super) fn event(message: Message<Body<Amqp>>) -> Option<Event> {
             .into_iter()
             .map(|(key, entry)| (key.into(), value(entry.into())))
             .collect(),
-        body: body(message.body)?,
+        body: body(message.body)?.map(Into::into),
     })
 }
 
