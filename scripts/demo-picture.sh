@@ -10,8 +10,8 @@ scratch=$(mktemp -d)
 terminal() { tmux -u -S "$scratch/socket" "$@"; }
 trap 'terminal kill-server; rm -rf "$scratch"' EXIT
 
-# The pane outlives the demo, so that its last lines can be read. The log's lines are too wide to draw.
-terminal new-session -d -x 100 -y 60 -c "$scratch" -e RUST_LOG=warn "$binary" demo --directory demo \; \
+# The pane outlives the demo, so that its last lines can be read.
+terminal new-session -d -x 100 -y 60 -c "$scratch" "$binary" demo --directory demo \; \
   set-option remain-on-exit on
 sleep 15
 # The fullest picture is in the middle of a window.

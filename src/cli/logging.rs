@@ -44,9 +44,9 @@ fn is_safe(metadata: &Metadata) -> bool {
             && !SILENCED.iter().any(|name| target.starts_with(name)))
 }
 
-pub(super) fn init(args: &Args) {
+pub(super) fn init(args: &Args, by_default: Level) {
     let wanted = EnvFilter::builder()
-        .with_default_directive(Level::INFO.into())
+        .with_default_directive(by_default.into())
         .from_env_lossy();
     let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr);
     let lines = match args.log_format {

@@ -72,7 +72,12 @@ enum Command {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    logging::init(&cli.logging);
+    let level = match cli.command {
+        // It tells its own story, which log lines would break up.
+        Command::Demo(_) => tracing::Level::WARN,
+        _ => tracing::Level::INFO,
+    };
+    logging::init(&cli.logging, level);
     match execute(cli.command) {
         Ok(code) => code,
         Err(error) => {

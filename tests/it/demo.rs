@@ -27,6 +27,7 @@ fn demo(home: &TempDir, flags: &[&str]) -> Process {
 fn assert_tells_the_truth(demo: &mut Process) -> String {
     let output = demo.succeeds().stdout() + &demo.stderr();
     assert!(!output.contains(['\x1b', '\r']), "{output:?}");
+    assert!(!output.contains("INFO"), "{output}");
     let sent: usize = announced(demo, "Events sent").unwrap().parse().unwrap();
     assert_eq!(announced(demo, "Events archived"), Some(sent.to_string()));
 
