@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use tokio::task::spawn_blocking;
 use walkdir::WalkDir;
 
+use super::disk::unblocked;
 use super::read::{ArchiveReader, CHUNK_BYTES, Depth, Entry, Page};
 use crate::fault::{Fault, Reason};
 
@@ -60,16 +60,15 @@ impl Folder {
         work: impl FnOnce(&Self, &str) -> io::Result<T> + Send + 'static,
     ) -> Result<T, Fault> {
         let (folder, owned) = (self.clone(), name.to_owned());
-        let done = spawn_blocking(move || work(&folder, &owned)).await;
-        done.unwrap_or_else(|error| Err(error.into()))
-            .map_err(|error| {
-                let path = self.0.join(name);
-                let message = format!(
-                    "{} can't be read ({error}). Check that it exists and may be read",
-                    path.display()
-                );
-                Fault::new(Reason::FileUnreadable, message)
-            })
+        let done = unblocked(move || work(&folder, &owned)).await;
+        done.map_err(|error| {
+            let path = self.0.join(name);
+            let message = format!(
+                "{} can't be read ({error}). Check that it exists and may be read",
+                path.display()
+            );
+            Fault::new(Reason::FileUnreadable, message)
+        })
     }
 }
 

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
 
-use super::folder_store::{FolderStore, if_found, unusable};
+use super::disk::{if_found, unblocked, unusable};
+use super::folder_store::FolderStore;
 use super::probes::{Probes, Proof, Scratch, ScratchName};
 use super::write::Storage;
 use crate::fault::Fault;
@@ -20,9 +21,8 @@ async fn on_disk(
     work: impl FnOnce(&Path) -> io::Result<()> + Send + 'static,
 ) -> Result<(), Fault> {
     let owned = path.to_owned();
-    let done = tokio::task::spawn_blocking(move || work(&owned)).await;
-    done.unwrap_or_else(|error| Err(error.into()))
-        .map_err(|error| unusable(path, &error))
+    let done = unblocked(move || work(&owned)).await;
+    done.map_err(|error| unusable(path, &error))
 }
 
 /// With a file that never has a name.

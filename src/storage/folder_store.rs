@@ -2,7 +2,7 @@
 //! writes, and a file appears whole, by a hard link, only once it is on disk.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,6 +11,7 @@ use bytes::Bytes;
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
+use super::disk::{draft_in, if_found, publish, unblocked, unusable};
 use super::folder::Folder;
 use super::read::{ArchiveReader, Depth, Entry, Metadata, Page};
 use super::write::{ArchiveWriter, BlockId, CheckpointStore, Conditional, Content, Version};
@@ -44,9 +45,8 @@ impl FolderStore {
         work: impl FnOnce(&Folders) -> io::Result<T> + Send + 'static,
     ) -> Result<T, Fault> {
         let folders = self.0.clone();
-        let done = tokio::task::spawn_blocking(move || work(&folders)).await;
-        done.unwrap_or_else(|error| Err(error.into()))
-            .map_err(|error| unusable(&self.0.archive, &error))
+        let done = unblocked(move || work(&folders)).await;
+        done.map_err(|error| unusable(&self.0.archive, &error))
     }
 
     pub(super) fn archive_folder(&self) -> &Path {
@@ -56,30 +56,6 @@ impl FolderStore {
     pub(super) fn checkpoint_folder(&self) -> &Path {
         &self.0.checkpoints
     }
-}
-
-pub(super) fn unusable(folder: &Path, error: &io::Error) -> Fault {
-    let (reason, remedy) = match error.kind() {
-        ErrorKind::PermissionDenied
-        | ErrorKind::ReadOnlyFilesystem
-        | ErrorKind::NotADirectory
-        | ErrorKind::AlreadyExists => (
-            Reason::StorageAccessDenied,
-            "Give --directory a folder that you may write to",
-        ),
-        _ => (
-            Reason::StorageUnreachable,
-            "Check the disk and its free space",
-        ),
-    };
-    let message = format!("{} can't be used ({error}). {remedy}", folder.display());
-    Fault::new(reason, message)
-}
-
-pub(super) fn draft_in(folder: &Path) -> io::Result<NamedTempFile> {
-    fs::create_dir_all(folder)?;
-    // Unlike the default, `File::create` gives the permissions that the user's umask asks for.
-    tempfile::Builder::new().make_in(folder, |path| File::create_new(path))
 }
 
 impl Folders {
@@ -156,33 +132,6 @@ impl Folders {
             bytes: file.len(),
             metadata: metadata.unwrap_or_default(),
         }))
-    }
-}
-
-/// Makes the content durable, then its name, then each new folder above it.
-pub(super) fn publish(
-    draft: NamedTempFile,
-    path: &Path,
-    persist: impl FnOnce(NamedTempFile) -> Result<File, tempfile::PersistError>,
-) -> io::Result<()> {
-    let new_folders = path
-        .ancestors()
-        .skip(1)
-        .take_while(|folder| !folder.exists())
-        .count();
-    fs::create_dir_all(path.parent().unwrap_or(path))?;
-    draft.as_file().sync_all()?;
-    persist(draft)?;
-    path.ancestors()
-        .skip(1)
-        .take(new_folders + 1)
-        .try_for_each(|folder| File::open(folder)?.sync_all())
-}
-
-pub(super) fn if_found<T>(result: io::Result<T>) -> io::Result<Option<T>> {
-    match result {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        other => other.map(Some),
     }
 }
 

@@ -11,8 +11,8 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use tempfile::NamedTempFile;
 
+use super::disk::{draft_in, if_found, publish, unblocked, unusable};
 use super::folder::Folder;
-use super::folder_store::{draft_in, if_found, publish, unusable};
 use super::read::Depth;
 use super::table::{Object, ObjectPage, TableStore, Upload};
 use super::write::Conditional;
@@ -40,9 +40,8 @@ impl FolderTable {
         work: impl FnOnce(&Self, &str) -> io::Result<T> + Send + 'static,
     ) -> Result<T, Fault> {
         let (table, name) = (self.clone(), name.to_owned());
-        let done = tokio::task::spawn_blocking(move || work(&table, &name)).await;
-        done.unwrap_or_else(|error| Err(error.into()))
-            .map_err(|error| unusable(&self.container, &error))
+        let done = unblocked(move || work(&table, &name)).await;
+        done.map_err(|error| unusable(&self.container, &error))
     }
 
     fn describe(&self, name: &str) -> io::Result<Option<Object>> {

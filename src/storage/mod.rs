@@ -6,6 +6,7 @@
 mod clock;
 #[cfg(test)]
 pub(crate) mod conformance;
+mod disk;
 mod folder;
 mod folder_probes;
 mod folder_store;
