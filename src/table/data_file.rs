@@ -1,6 +1,5 @@
 //! Writes one of the table's Parquet files, uploading it as it grows.
 
-use std::io;
 use std::sync::Arc;
 
 use delta_kernel::arrow::array::{ArrayRef, AsArray, RecordBatch, StringArray, StructArray};
@@ -9,25 +8,22 @@ use delta_kernel::engine::arrow_conversion::TryFromArrow;
 use delta_kernel::expressions::ColumnName;
 use delta_kernel::schema::StructType;
 use delta_kernel_default_engine::stats::FileStatsAccumulator;
-use futures::future::BoxFuture;
 use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_writer::ArrowWriterOptions;
 use parquet::basic::{Compression, Encoding};
 use parquet::file::metadata::KeyValue;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 
-use super::blocking::Blocking;
 use super::context::Context;
-use super::rows::{BATCH_BYTES, DATE, Day, ENQUEUED, RESCUED};
+use super::rows::{BATCH_BYTES, DATE, Day, SELDOM_REPEATED};
+use super::sink::Sink;
 use crate::fault::{Fault, Reason};
-use crate::storage::Upload;
 
 /// From this size on, a file is left as it is.
 pub(super) const LARGE_FILE: u64 = 128 << 20;
 /// In a file's footer: how many of its rows can be read at a time, wherever the widest are.
 pub(super) const ROWS_PER_BATCH: &str = "eventhubcapture.rowsPerBatch";
 const OUR_NAMES: &str = "part-ehc-";
-const PART_BYTES: usize = 8 << 20;
 /// Only a huge row makes a batch so large.
 const HUGE_BATCH: usize = 4 * BATCH_BYTES;
 /// Delta's default.
@@ -75,14 +71,8 @@ fn properties(schema: &Schema) -> WriterProperties {
         .set_statistics_enabled(EnabledStatistics::Chunk)
         .set_offset_index_disabled(true)
         .set_dictionary_page_size_limit(256 << 10);
-    // Their values seldom repeat, so looking them up would be time lost.
-    for column in [
-        "eh_sequence",
-        ENQUEUED,
-        "eh_system_properties",
-        RESCUED,
-        "eh_body",
-    ] {
+    // To look their values up would be time lost.
+    for column in SELDOM_REPEATED {
         properties = (properties.set_column_dictionary_enabled(column.into(), false))
             .set_column_encoding(column.into(), Encoding::PLAIN);
     }
@@ -114,14 +104,7 @@ fn clipped(batch: &RecordBatch) -> Result<RecordBatch, Fault> {
 impl DataFile {
     pub fn new(cx: &Context, day: Day, schema: SchemaRef) -> Result<Self, Fault> {
         let name = format!("{DATE}={day}/{OUR_NAMES}{}.parquet", uuid::Uuid::new_v4());
-        let sink = Sink {
-            blocking: cx.blocking.clone(),
-            upload: cx.folder.upload(&name).into(),
-            offset: 0,
-            part: Vec::new(),
-            sending: None,
-            fault: None,
-        };
+        let sink = Sink::new(cx.blocking.clone(), cx.folder.upload(&name));
         let options = ArrowWriterOptions::new().with_properties(properties(&schema));
         let options = options.with_skip_arrow_metadata(true);
         let described = schema.fields().iter().take(COLUMNS_WITH_STATISTICS);
@@ -189,54 +172,5 @@ impl DataFile {
     fn outcome(&mut self, result: parquet::errors::Result<()>) -> Result<(), Fault> {
         let fault = self.writer.inner_mut().fault.clone();
         fault.map_or_else(|| result.map_err(bug), Err)
-    }
-}
-
-/// Sends one part while the next is filled.
-struct Sink {
-    blocking: Blocking,
-    upload: Arc<dyn Upload>,
-    offset: u64,
-    part: Vec<u8>,
-    sending: Option<BoxFuture<'static, Result<(), Fault>>>,
-    /// The writer would pass on only its text.
-    fault: Option<Fault>,
-}
-
-impl Sink {
-    fn settle(&mut self) -> Result<(), Fault> {
-        let sending = self.sending.take();
-        sending.map_or(Ok(()), |it| self.blocking.wait(it))
-    }
-
-    fn finish(&mut self) -> Result<u64, Fault> {
-        self.settle()?;
-        let last = std::mem::take(&mut self.part);
-        let bytes = self.offset + last.len() as u64;
-        (self.blocking).wait(self.upload.finish(self.offset, last.into()))?;
-        Ok(bytes)
-    }
-}
-
-impl io::Write for Sink {
-    fn write(&mut self, data: &[u8]) -> io::Result<usize> {
-        if self.part.len() == PART_BYTES {
-            self.fault = self.fault.take().or_else(|| self.settle().err());
-            if let Some(fault) = &self.fault {
-                return Err(io::Error::other(fault.clone()));
-            }
-            let part = std::mem::replace(&mut self.part, Vec::with_capacity(PART_BYTES));
-            let (upload, offset) = (self.upload.clone(), self.offset);
-            let send = async move { upload.add(offset, part.into()).await };
-            self.sending = Some(self.blocking.start(send));
-            self.offset += PART_BYTES as u64;
-        }
-        let taken = data.len().min(PART_BYTES - self.part.len());
-        self.part.extend_from_slice(&data[..taken]);
-        Ok(taken)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }

@@ -14,6 +14,7 @@ mod progress;
 mod rows;
 #[cfg(test)]
 mod simulation;
+mod sink;
 mod source;
 mod upkeep;
 mod writer;

@@ -15,19 +15,25 @@ pub(crate) const ENQUEUED: &str = "eh_enqueued";
 pub(crate) const DATE: &str = "eh_date";
 pub(crate) const RESCUED: &str = "eh_rescued";
 pub(crate) const ERROR: &str = "eh_error";
+const SEQUENCE: &str = "eh_sequence";
+const SYSTEM_PROPERTIES: &str = "eh_system_properties";
+const BODY: &str = "eh_body";
+
+pub(crate) const SELDOM_REPEATED: [&str; 5] =
+    [SEQUENCE, ENQUEUED, SYSTEM_PROPERTIES, RESCUED, BODY];
 
 pub(crate) const FIXED_COLUMNS: [(&str, ColumnType); 12] = [
     ("eh_hub", ColumnType::String),
     ("eh_partition", ColumnType::String),
-    ("eh_sequence", ColumnType::Long),
+    (SEQUENCE, ColumnType::Long),
     ("eh_record", ColumnType::Long),
     (ENQUEUED, ColumnType::Timestamp),
     (DATE, ColumnType::Date),
     ("eh_key", ColumnType::String),
     ("eh_properties", ColumnType::String),
-    ("eh_system_properties", ColumnType::String),
+    (SYSTEM_PROPERTIES, ColumnType::String),
     (RESCUED, ColumnType::String),
-    ("eh_body", ColumnType::Binary),
+    (BODY, ColumnType::Binary),
     (ERROR, ColumnType::String),
 ];
 

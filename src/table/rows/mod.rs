@@ -21,7 +21,7 @@ mod time;
 pub(crate) use batch::{BATCH_BYTES, Pending, Rows, most_batch_rows};
 pub(crate) use body::{BodyFormat, Splitter};
 pub(crate) use column::{Column, ColumnType, Growth, Shape};
-pub(crate) use envelope::{DATE, ENQUEUED, ERROR, FIXED_COLUMNS, RESCUED};
+pub(crate) use envelope::{DATE, ENQUEUED, ERROR, FIXED_COLUMNS, RESCUED, SELDOM_REPEATED};
 pub(crate) use record::{PartitionId, Record};
 pub(crate) use survey::Survey;
 pub(crate) use tally::Tally;

@@ -2,6 +2,7 @@
 
 mod compact;
 mod expiry;
+mod input;
 mod keeper;
 mod merges;
 
