@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use anyhow::bail;
 
 use super::capture::Manifest;
-use super::cluster::{self, Wanted};
+use super::cluster;
 use super::documents::read_text;
 use super::resources::{Named, Resource, parse_each};
+use super::wanted::{Wanted, object_name};
 
 /// Exactly one member of the group `manifest` is given. A command may add members of its own.
 #[derive(clap::Args)]
@@ -21,7 +22,7 @@ pub(in crate::cli) struct Args {
     #[arg(long, value_name = "NAME", group = "manifest", value_parser = Wanted::parse)]
     resource: Option<Wanted>,
     /// The namespace of --resource [default: the current context's]
-    #[arg(long, value_name = "NAME", conflicts_with = "file", value_parser = cluster::object_name)]
+    #[arg(long, value_name = "NAME", conflicts_with = "file", value_parser = object_name)]
     kube_namespace: Option<String>,
 }
 

@@ -8,6 +8,7 @@ mod resources;
 mod secrets;
 mod strict;
 mod table;
+mod wanted;
 
 pub(super) use args::Args;
 pub(super) use capture::Manifest;
