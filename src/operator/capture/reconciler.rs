@@ -9,7 +9,7 @@ use crate::api::{EventHubCapture, EventHubCaptureStatus, WorkersStatus};
 use crate::operator::children::Children;
 use crate::operator::gauges::{ResourceSeries, StatusGauges};
 use crate::operator::observe::{ObservedResource, Reports, Snapshot};
-use crate::operator::status::Health;
+use crate::operator::status::{Health, whole_seconds};
 use crate::operator::supervisor::{Applier, Reconciler, ResourceContext};
 use crate::protocol::Report;
 use crate::throughput::scale_workers;
@@ -53,9 +53,7 @@ impl CaptureReconciler {
         reports: &Reports<Report>,
         previous: &EventHubCaptureStatus,
     ) -> EventHubCaptureStatus {
-        let (capture, now) = (&snapshot.resource, Timestamp::now());
-        // Times in status are whole seconds, as elsewhere in Kubernetes.
-        let now = Timestamp::from_second(now.as_second()).unwrap_or(now);
+        let (capture, now) = (&snapshot.resource, whole_seconds(Timestamp::now()));
         let progress = status::gather(snapshot, reports, previous, &mut self.history.roster, now);
         let spec = match &capture.spec {
             Ok(spec) => spec,

@@ -1,5 +1,7 @@
 //! A resource's pods and their reports, held against what was just built.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 
 use crate::operator::children::Children;
@@ -44,6 +46,15 @@ impl<'a, K: Kind> Fleet<'a, K> {
         self.poll_result(pod)?.report.as_deref()
     }
 
+    pub(crate) fn current_reports(self) -> impl Iterator<Item = &'a K::Report> {
+        self.current_pods().filter_map(move |pod| self.report(pod))
+    }
+
+    /// Of any worker that runs, up to date or not.
+    pub(crate) fn live_reports(self) -> impl Iterator<Item = &'a K::Report> {
+        self.live_pods().filter_map(move |pod| self.report(pod))
+    }
+
     pub(crate) fn poll_result(self, pod: &WorkerPod) -> Option<&'a PollResult<K::Report>> {
         self.reports.get(&pod.name).filter(|_| pod.started)
     }
@@ -55,6 +66,14 @@ impl<'a, K: Kind> Fleet<'a, K> {
                 Some(report) => says_so(report),
                 None => result.is_unreachable() && pod.ready,
             })
+    }
+
+    /// How many have an up-to-date pod that [is ready](Self::is_ready).
+    pub(crate) fn ready_shards(self, says_so: fn(&K::Report) -> bool) -> i32 {
+        let ready = self
+            .current_pods()
+            .filter(|pod| self.is_ready(pod, says_so));
+        BTreeSet::from_iter(ready.map(|pod| pod.shard)).len() as i32
     }
 
     pub(crate) fn unreachable_pod(self) -> Option<&'a WorkerPod> {

@@ -11,7 +11,7 @@ use crate::api::{EventHubCapture, EventHubTable, EventHubTableStatus};
 use crate::operator::children::Children;
 use crate::operator::gauges::{ResourceSeries, StatusGauges};
 use crate::operator::observe::{Key, ObservedResource, Reports, SharedCache, Snapshot};
-use crate::operator::status::Fleet;
+use crate::operator::status::{Fleet, whole_seconds};
 use crate::operator::supervisor::{Applier, Reconciler, ResourceContext};
 use crate::protocol::TableReport;
 
@@ -59,9 +59,7 @@ impl Reconciler<EventHubTable> for TableReconciler {
         reports: &Reports<TableReport>,
         previous: &EventHubTableStatus,
     ) -> EventHubTableStatus {
-        let now = Timestamp::now();
-        // Times in status are whole seconds, as elsewhere in Kubernetes.
-        let now = Timestamp::from_second(now.as_second()).unwrap_or(now);
+        let now = whole_seconds(Timestamp::now());
         let Some(plan) = &self.plan(snapshot, now) else {
             return previous.clone();
         };

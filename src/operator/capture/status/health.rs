@@ -6,7 +6,6 @@ use super::facts::Facts;
 use super::{problems, start};
 use crate::operator::capture::elders;
 use crate::operator::capture::readiness::does_its_part;
-use crate::operator::observe::WorkerPod;
 use crate::operator::status::{HANDING_OVER, Health, Phase, STARTING, SUSPENDED, SUSPENDING};
 use crate::protocol::Problem;
 
@@ -133,7 +132,10 @@ fn is_settled(facts: &Facts) -> bool {
 
 /// Whether ready pods, of whatever spec, divide all partitions between them.
 fn has_ready_set_of_shards(facts: &Facts) -> bool {
-    let ready = facts.fleet().live_pods().filter(|pod| is_ready(facts, pod));
+    let ready = facts
+        .fleet()
+        .live_pods()
+        .filter(|pod| facts.fleet().is_ready(pod, does_its_part));
     let ready: BTreeSet<_> = ready.filter_map(|pod| pod.shards.zip(pod.shard)).collect();
     ready
         .iter()
@@ -141,13 +143,5 @@ fn has_ready_set_of_shards(facts: &Facts) -> bool {
 }
 
 pub(super) fn ready_workers(facts: &Facts) -> i32 {
-    let ready = facts
-        .fleet()
-        .current_pods()
-        .filter(|pod| is_ready(facts, pod));
-    ready.map(|pod| pod.shard).collect::<BTreeSet<_>>().len() as i32
-}
-
-fn is_ready(facts: &Facts, pod: &WorkerPod) -> bool {
-    facts.fleet().is_ready(pod, does_its_part)
+    facts.fleet().ready_shards(does_its_part)
 }

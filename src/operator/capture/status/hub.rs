@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use super::roster::KnownHub;
 use crate::api::{Backlog, Blob, HubStatus, Partition, Window};
 use crate::operator::observe::WorkerPod;
+use crate::operator::status::signed;
 use crate::protocol::{
     CHECKPOINT_TOO_NEW, HubReport, OWNED_BY_ANOTHER, PartitionReport, Problem, Report, WindowReport,
 };
@@ -286,8 +287,4 @@ pub(super) fn add_backlogs(a: Backlog, b: Backlog) -> Backlog {
         lag_seconds: a.lag_seconds.max(b.lag_seconds),
         catch_up_seconds: None,
     }
-}
-
-pub(super) fn signed(count: u64) -> i64 {
-    count.try_into().unwrap_or(i64::MAX)
 }

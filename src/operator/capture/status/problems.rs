@@ -13,7 +13,7 @@ use crate::protocol::{OWNED_BY_ANOTHER, Problem, Report};
 /// What the up-to-date workers say themselves; those that need a person come first.
 pub(super) fn of_workers(facts: &Facts, settled: bool) -> Vec<Problem> {
     let mut found = Vec::new();
-    for report in current_reports(facts) {
+    for report in facts.fleet().current_reports() {
         // Two of one worker's checks can fail for one reason, as with two missing Secrets. Among
         // workers and partitions, a reason that comes again is the same fault in other words.
         let own = report.problem.iter().chain(&report.more_problems);
@@ -23,7 +23,7 @@ pub(super) fn of_workers(facts: &Facts, settled: bool) -> Vec<Problem> {
     // Once patterns have been matched, a listing that fails holds up no hub that is known.
     let is_unlisted =
         |it: &&Report| it.listing.is_none() && facts.spec.source.selection().has_patterns();
-    let unlisted = current_reports(facts).filter(is_unlisted);
+    let unlisted = facts.fleet().current_reports().filter(is_unlisted);
     let of_listing = unlisted.flat_map(|it| it.listing_problem.clone());
     let of_selection = of_selection(facts.progress);
     for problem in of_listing.chain(of_hubs(facts)).chain(of_selection) {
@@ -37,18 +37,11 @@ pub(super) fn of_workers(facts: &Facts, settled: bool) -> Vec<Problem> {
     found
 }
 
-fn current_reports<'a>(facts: &'a Facts) -> impl Iterator<Item = &'a Report> {
-    facts
-        .fleet()
-        .current_pods()
-        .filter_map(|pod| facts.fleet().report(pod))
-}
-
 /// One of each reason, which names all the hubs that have it.
 fn of_hubs(facts: &Facts) -> Vec<Problem> {
     let ours = HashSet::<_>::from_iter(facts.progress.ours().map(|it| key(&it.known.name)));
     let mut by_reason: Vec<(&Problem, Vec<&str>)> = Vec::new();
-    for report in current_reports(facts) {
+    for report in facts.fleet().current_reports() {
         let whole = report.hubs.iter().map(|it| (&it.name, &it.problem));
         let parts = report.partitions.iter().map(|it| (&it.hub, &it.problem));
         for (hub, problem) in whole.chain(parts) {

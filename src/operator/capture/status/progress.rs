@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 
 use jiff::Timestamp;
 
-use super::hub::{HubProgress, add_backlogs, signed, window};
+use super::hub::{HubProgress, add_backlogs, window};
 use crate::api::{
     Backlog, Blob, DeletedHub, EventHubCaptureStatus, HubStatus, Loss, NotificationStatus,
     Partition, ThroughputStatus, Window,
 };
+use crate::operator::status::signed;
 use crate::protocol::{Ingress, PartitionReport, Problem};
 use crate::throughput::required_units;
 

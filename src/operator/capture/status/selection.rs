@@ -43,10 +43,7 @@ pub(super) fn set_conditions(facts: &Facts, conditions: &mut Conditions) {
         (!doubled.is_empty()).then_some(("AzureCaptureActive", message)),
     );
 
-    let mut reports = facts
-        .fleet()
-        .live_pods()
-        .filter_map(|pod| facts.fleet().report(pod));
+    let mut reports = facts.fleet().live_reports();
     let failing = reports.find_map(|it| it.listing_problem.as_ref());
     set(
         LISTING_FAILING,

@@ -66,7 +66,10 @@ pub(super) fn set_rescued(
     facts: &Facts,
     status: &EventHubTableStatus,
 ) {
-    let cause = facts.reports().find_map(|it| it.unparsed_cause.as_deref());
+    let cause = facts
+        .fleet
+        .live_reports()
+        .find_map(|it| it.unparsed_cause.as_deref());
     let fields = &status.rescued_fields;
     // Without the table's counts, what the workers have seen themselves still stands.
     let has_unparsed = status
@@ -111,7 +114,11 @@ pub(super) fn set_rescued(
 }
 
 pub(super) fn set_upkeep(conditions: &mut Conditions, facts: &Facts) {
-    match facts.reports().find_map(|it| it.upkeep_problem.as_ref()) {
+    match facts
+        .fleet
+        .live_reports()
+        .find_map(|it| it.upkeep_problem.as_ref())
+    {
         Some(problem) => conditions.set(UPKEEP_FAILING, true, &problem.reason, &problem.message),
         None => conditions.remove(UPKEEP_FAILING),
     }

@@ -6,7 +6,7 @@ use crate::api::EventHubTable;
 use crate::operator::observe::WorkerPod;
 use crate::operator::status::Fleet;
 use crate::operator::table::plan::Plan;
-use crate::protocol::{Problem, TableReport};
+use crate::protocol::Problem;
 
 /// All that one reconcile found.
 pub(crate) struct Facts<'a> {
@@ -19,12 +19,6 @@ pub(crate) struct Facts<'a> {
 }
 
 impl<'a> Facts<'a> {
-    /// Of any worker that runs, up to date or not.
-    pub(super) fn reports(&self) -> impl Iterator<Item = &'a TableReport> {
-        let fleet = self.fleet;
-        fleet.live_pods().filter_map(move |pod| fleet.report(pod))
-    }
-
     /// What each shard's up-to-date worker says. None if one doesn't say, or there is no shard.
     pub(super) fn of_every_shard<T>(
         &self,

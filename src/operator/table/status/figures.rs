@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::facts::Facts;
 use crate::api::{EventHubTableStatus, RescuedFieldStatus, TableCommit, TableGap};
+use crate::operator::status::signed;
 use crate::protocol::{CommitReport, GapReport, TableContents};
 
 const LISTED_FIELDS: usize = 8;
@@ -32,7 +33,8 @@ pub(super) fn update(facts: &Facts, status: &mut EventHubTableStatus) {
         status.gaps = table.gaps.iter().take(LISTED_GAPS).map(gap).collect();
     }
     let commits = facts
-        .reports()
+        .fleet
+        .live_reports()
         .filter_map(|it| it.last_commit.as_ref().map(commit));
     let commits = status.last_commit.take().into_iter().chain(commits);
     status.last_commit = commits.max_by_key(|it| it.version);
@@ -48,13 +50,16 @@ pub(super) fn update(facts: &Facts, status: &mut EventHubTableStatus) {
 }
 
 fn newest<'a>(facts: &Facts<'a>) -> Option<&'a TableContents> {
-    let tables = facts.reports().filter_map(|it| it.table.as_ref());
+    let tables = facts
+        .fleet
+        .live_reports()
+        .filter_map(|it| it.table.as_ref());
     tables.max_by_key(|it| it.version)
 }
 
 fn rescued_fields(facts: &Facts) -> Vec<RescuedFieldStatus> {
     let mut fields: Vec<RescuedFieldStatus> = Vec::new();
-    for field in facts.reports().flat_map(|it| &it.rescued_fields) {
+    for field in facts.fleet.live_reports().flat_map(|it| &it.rescued_fields) {
         match fields.iter_mut().find(|it| it.name == field.name) {
             Some(known) => known.rows = known.rows.saturating_add(signed(field.rows)),
             None => fields.push(RescuedFieldStatus {
@@ -84,8 +89,4 @@ fn gap(report: &GapReport) -> TableGap {
         first_sequence: report.first_sequence,
         last_sequence: report.last_sequence,
     }
-}
-
-fn signed(count: u64) -> i64 {
-    count.try_into().unwrap_or(i64::MAX)
 }

@@ -1,7 +1,5 @@
 //! Whether a table is ready and, if not, why.
 
-use std::collections::BTreeSet;
-
 use super::facts::Facts;
 use crate::operator::problems;
 use crate::operator::status::{HANDING_OVER, Health, Phase, STARTING, SUSPENDED, SUSPENDING};
@@ -77,8 +75,7 @@ fn without_fault(facts: &Facts, all_ready: bool, unreachable: Option<&Problem>) 
 /// What the up-to-date workers say themselves; those that need a person come first.
 fn reported_problems(facts: &Facts) -> Vec<Problem> {
     let mut found: Vec<Problem> = Vec::new();
-    let pods = facts.fleet.current_pods();
-    for report in pods.filter_map(|pod| facts.fleet.report(pod)) {
+    for report in facts.fleet.current_reports() {
         // One worker can have two faults of one reason, such as two damaged files. From another
         // worker, that reason is likely the same fault in other words.
         let is_new = |problem: &&Problem| found.iter().all(|it| it.reason != problem.reason);
@@ -90,7 +87,5 @@ fn reported_problems(facts: &Facts) -> Vec<Problem> {
 }
 
 pub(super) fn ready_workers(facts: &Facts) -> i32 {
-    let pods = facts.fleet.current_pods();
-    let ready = pods.filter(|pod| facts.fleet.is_ready(pod, |report| report.loading));
-    BTreeSet::from_iter(ready.map(|pod| pod.shard)).len() as i32
+    facts.fleet.ready_shards(|report| report.loading)
 }
