@@ -22,7 +22,7 @@ mod violation;
 mod workers;
 
 pub use notification::*;
-pub(crate) use selection::HubSelection;
+pub(crate) use selection::{HUBS_HELD, HubSelection};
 pub use spec::*;
 pub use start::*;
 pub use status::*;

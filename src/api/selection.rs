@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// The condition of a capture that leaves selected hubs to an older one. Tables and `run` go by it too.
+pub(crate) const HUBS_HELD: &str = "HubsHeldByOlder";
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct HubSelection {

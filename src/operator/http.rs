@@ -10,13 +10,13 @@ use axum::{Router, routing::get};
 use tokio::net::TcpListener;
 
 use super::context::Context;
-use crate::protocol::{LIVENESS_PATH, READINESS_PATH};
+use crate::protocol::{LIVENESS_PATH, METRICS_PATH, METRICS_TYPE, READINESS_PATH};
 
 pub(super) async fn serve(listener: TcpListener, context: Arc<Context>) -> std::io::Result<()> {
     let routes = Router::new()
         .route(LIVENESS_PATH, get("ok\n"))
         .route(READINESS_PATH, get(readiness))
-        .route("/metrics", get(metrics));
+        .route(METRICS_PATH, get(metrics));
     axum::serve(listener, routes.with_state(context)).await
 }
 
@@ -32,10 +32,7 @@ async fn readiness(State(context): State<Arc<Context>>) -> impl IntoResponse {
 }
 
 async fn metrics(State(context): State<Arc<Context>>) -> impl IntoResponse {
-    let content_type = [(
-        header::CONTENT_TYPE,
-        "application/openmetrics-text; version=1.0.0; charset=utf-8",
-    )];
+    let content_type = [(header::CONTENT_TYPE, METRICS_TYPE)];
     context
         .metrics
         .encode()

@@ -15,6 +15,8 @@ pub(crate) const OPERATOR_USER_AGENT: &str = "eventhub-capture-operator";
 pub(crate) const LIVENESS_PATH: &str = "/healthz";
 /// 200 when all of a worker's partitions are being captured.
 pub(crate) const READINESS_PATH: &str = "/readyz";
+pub(crate) const METRICS_PATH: &str = "/metrics";
+pub(crate) const METRICS_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 /// Under `--secrets`, the folder with one file for each key of the source's Secret.
 pub(crate) const SOURCE_SECRET_DIR: &str = "source";

@@ -96,6 +96,11 @@ impl Stores {
         }
     }
 
+    /// For what concerns the archive and no hub.
+    pub fn archive(&self) -> Arc<dyn Probes> {
+        self.hub("")
+    }
+
     pub fn archive_container(&self) -> Option<&BlobContainer> {
         match &self.place {
             Place::Containers { archive, .. } => Some(archive),

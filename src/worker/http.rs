@@ -12,9 +12,7 @@ use axum::{Json, Router};
 
 use super::state::WorkerState;
 use super::table::TableState;
-use crate::protocol::{LIVENESS_PATH, READINESS_PATH, STATUS_PATH};
-
-const METRICS_PATH: &str = "/metrics";
+use crate::protocol::{LIVENESS_PATH, METRICS_PATH, METRICS_TYPE, READINESS_PATH, STATUS_PATH};
 
 /// Serves in the background, for as long as the runtime lives.
 pub(crate) async fn serve(address: SocketAddr, routes: Router) -> anyhow::Result<()> {
@@ -72,10 +70,7 @@ fn readiness(is_ready: bool) -> StatusCode {
 }
 
 fn metrics(text: Result<String, std::fmt::Error>) -> impl IntoResponse {
-    let content_type = [(
-        header::CONTENT_TYPE,
-        "application/openmetrics-text; version=1.0.0; charset=utf-8",
-    )];
+    let content_type = [(header::CONTENT_TYPE, METRICS_TYPE)];
     text.map(|text| (content_type, text))
         .map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)
 }

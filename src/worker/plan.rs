@@ -35,6 +35,11 @@ pub(crate) struct Plan {
     pub listing_period: Duration,
 }
 
+pub(super) fn no_identity() -> Fault {
+    let message = "this command has no Entra identity. Use a connection string";
+    Fault::new(Reason::IdentityNotConfigured, message)
+}
+
 impl Plan {
     /// For a worker that runs until it is stopped, with the default memory.
     pub fn new(
@@ -50,10 +55,7 @@ impl Plan {
             source_secret,
             destination,
             notification_secret: None,
-            identity: Err(Fault::new(
-                Reason::IdentityNotConfigured,
-                "this command has no Entra identity. Use a connection string",
-            )),
+            identity: Err(no_identity()),
             until: Until::Stopped,
             memory_limit: DEFAULT_MEMORY_LIMIT,
             token_lifetime: Duration::from_secs(3600),

@@ -83,7 +83,7 @@ impl Shard {
 
     fn follow(&mut self, listing: &Listing) {
         let wiring = self.wiring.clone();
-        let archive_url = wiring.archive().url("file");
+        let archive_url = wiring.stores.archive().url("file");
         let mut state = wiring.worker.lock();
         let selected = self.selection.resolve(listing.names());
         // The others leave when their task ends.

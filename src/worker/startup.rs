@@ -80,7 +80,7 @@ fn log_purpose(plan: &Plan, worker: &WorkerState) {
 
 /// So that a container that has gone shows now, and not when a window ends. Once for all hubs.
 async fn keep_probing_storage(wiring: &Wiring) -> Infallible {
-    let (archive, worker) = (wiring.archive(), &wiring.worker);
+    let (archive, worker) = (wiring.stores.archive(), &wiring.worker);
     // For a hub that is yet to be created. The checks of any other report what goes wrong here.
     let _ = wiring.resource_created().await;
     let mut pauses = None;
@@ -107,7 +107,7 @@ async fn keep_probing_storage(wiring: &Wiring) -> Infallible {
 }
 
 async fn keep_watching_clock(wiring: &Wiring) -> Infallible {
-    let (archive, worker) = (wiring.archive(), &wiring.worker);
+    let (archive, worker) = (wiring.stores.archive(), &wiring.worker);
     loop {
         worker.lock().skew = clock::skew(&*archive);
         let clock_fault = worker.lock().clock_fault();

@@ -24,7 +24,6 @@ use crate::capture::{
     CommittedFile, HubContext, MemoryBudget, Presence, ProcessContext, Source, Until,
 };
 use crate::fault::Fault;
-use crate::storage::Probes;
 
 /// Each takes a few connections to storage.
 const STORAGE_CHECKS_AT_ONCE: usize = 8;
@@ -112,11 +111,6 @@ impl Wiring {
             active_since: OnceLock::new(),
             stop: self.stop.child_token(),
         })
-    }
-
-    /// For what concerns the archive and no hub.
-    pub fn archive(&self) -> Arc<dyn Probes> {
-        self.stores.hub("")
     }
 
     pub fn share(&self, hub: &str) -> Share {

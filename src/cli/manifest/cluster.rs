@@ -50,7 +50,7 @@ pub(super) fn fetch(wanted: &Wanted, namespace: Option<&str>) -> anyhow::Result<
 fn has_held_hubs(status: &Value) -> bool {
     let items = |list: &str| status[list].as_array().into_iter().flatten();
     items("hubs").any(|it| it["heldBy"].is_string())
-        || items("conditions").any(|it| it["type"] == "HubsHeldByOlder")
+        || items("conditions").any(|it| it["type"] == api::HUBS_HELD)
 }
 
 struct Cluster {

@@ -13,4 +13,3 @@ mod status;
 mod tests;
 
 pub(super) use reconciler::CaptureReconciler;
-pub(super) use status::HUBS_HELD;

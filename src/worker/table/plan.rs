@@ -8,7 +8,7 @@ use crate::api::{
 use crate::azure::{Identity, Secret};
 use crate::fault::{Fault, Reason};
 use crate::table::{BodyFormat, Column, Growth, Settings, could_hold_files};
-use crate::worker::plan::DEFAULT_MEMORY_LIMIT;
+use crate::worker::plan::{DEFAULT_MEMORY_LIMIT, no_identity};
 
 /// One event can unpack to 32 MiB, and is copied on its way into a row group.
 const LEAST_MEMORY: u64 = 256 << 20;
@@ -58,12 +58,11 @@ impl TablePlan {
         capture: Option<EventHubCaptureSpec>,
         storage: TableStorage,
     ) -> Self {
-        let no_identity = "this command has no Entra identity. Use a connection string";
         Self {
             spec,
             capture,
             storage,
-            identity: Err(Fault::new(Reason::IdentityNotConfigured, no_identity)),
+            identity: Err(no_identity()),
             memory_limit: DEFAULT_MEMORY_LIMIT,
             events_per_commit: u64::MAX,
         }

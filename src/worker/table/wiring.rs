@@ -99,7 +99,7 @@ fn nowhere() -> Fault {
 
 fn source(plan: &TablePlan, state: &TableState, archive: Archive) -> Source {
     let (reader, stores): (Arc<dyn ArchiveReader>, _) = match archive {
-        Archive::OfCapture(stores) => (stores.hub(""), Some(stores)),
+        Archive::OfCapture(stores) => (stores.archive(), Some(stores)),
         Archive::Container(container) => (Arc::new(container), None),
         Archive::Folder(path) => (Arc::new(Folder(path)), None),
     };

@@ -10,7 +10,6 @@ pub(super) const RETENTION_AT_RISK: &str = "RetentionAtRisk";
 pub(super) const NOTIFICATION_FAILING: &str = "NotificationFailing";
 pub(super) const CLOCK_SKEWED: &str = "ClockSkewed";
 pub(super) const LISTING_FAILING: &str = "HubListingFailing";
-pub(crate) const HUBS_HELD: &str = "HubsHeldByOlder";
 pub(super) const CAPTURED_BY_AZURE: &str = "CapturedByAzure";
 
 pub(super) fn set_data_loss(conditions: &mut Conditions, known: &[Loss], unacknowledged: &[Loss]) {

@@ -22,7 +22,6 @@ mod transitions;
 
 use jiff::Timestamp;
 
-pub(crate) use conditions::HUBS_HELD;
 pub(super) use facts::Facts;
 pub(super) use gather::gather;
 pub(super) use history::StatusHistory;

@@ -6,11 +6,11 @@ use std::collections::BTreeSet;
 use jiff::SignedDuration;
 use kube::runtime::events::{Event, EventType};
 
-use super::conditions::{CAPTURED_BY_AZURE, HUBS_HELD, LISTING_FAILING};
+use super::conditions::{CAPTURED_BY_AZURE, LISTING_FAILING};
 use super::facts::Facts;
 use super::hub::DUPLICATE_CAPTURE;
 use super::{names, problems};
-use crate::api::{DeletedHub, EventHubCaptureStatus};
+use crate::api::{DeletedHub, EventHubCaptureStatus, HUBS_HELD};
 use crate::operator::status::{Conditions, event, find};
 
 const LISTED_DELETIONS: usize = 32;

@@ -9,8 +9,7 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 
 use super::facts::Facts;
-use crate::api::EventHubTableStatus;
-use crate::operator::capture::HUBS_HELD;
+use crate::api::{EventHubTableStatus, HUBS_HELD};
 use crate::operator::children::digest;
 use crate::operator::status::find;
 use crate::operator::table::archive::Archive;
