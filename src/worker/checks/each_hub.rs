@@ -71,8 +71,12 @@ async fn try_reading(
     let hub = Subject::Hub.passed(format!("event hub {name} answers; partitions: {count}"));
     let first = partitions.first().map_or("0", String::as_str);
     let sample = hub::try_link(&source, first).await;
+    let load = memory::Load {
+        of_hub: &partitions,
+        in_all_hubs,
+    };
     let memory = match &sample {
-        Ok(bytes) => memory::of_resource(plan, &source, (&partitions, in_all_hubs), *bytes).await,
+        Ok(bytes) => memory::of_resource(plan, &source, load, *bytes).await,
         Err(_) => Subject::Memory.waits_for(Subject::Link),
     };
     let link = match sample {

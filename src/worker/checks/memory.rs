@@ -13,19 +13,25 @@ use crate::worker::state::WorkerState;
 
 const FURTHER_SAMPLES: usize = 3;
 
+/// The partitions that share one memory limit.
+pub(super) struct Load<'a> {
+    /// Of the hub that is being checked.
+    pub of_hub: &'a [String],
+    pub in_all_hubs: usize,
+}
+
 /// Judges by the smallest of a few newest events, so that one large event among small ones refuses
-/// nothing. Only if `first_sample` is too large are more read. `ours` are of this hub, and `count` is
-/// of all hubs.
+/// nothing. Only if `first_sample` is too large are more read.
 pub(super) async fn refusal(
     plan: &Plan,
     hub: &dyn Source,
     limit: u64,
-    (ours, count): (&[String], usize),
+    load: Load<'_>,
     first_sample: u64,
 ) -> Option<Fault> {
-    let judge = |bytes| shortfall(limit, encoding(plan.spec.encoding), count, bytes);
+    let judge = |bytes| shortfall(limit, encoding(plan.spec.encoding), load.in_all_hubs, bytes);
     let mut smallest = first_sample;
-    let sampled = Vec::from_iter(ours.sample(&mut rand::rng(), FURTHER_SAMPLES));
+    let sampled = Vec::from_iter(load.of_hub.sample(&mut rand::rng(), FURTHER_SAMPLES));
     for partition in sampled {
         judge(smallest)?;
         smallest = smallest.min(try_link(hub, partition).await.unwrap_or(0));
@@ -37,7 +43,7 @@ pub(super) async fn refusal(
 pub(super) async fn of_resource(
     plan: &Plan,
     hub: &dyn Source,
-    (partitions, in_all_hubs): (&[String], usize),
+    whole: Load<'_>,
     first_sample: u64,
 ) -> Finding {
     let workers = &plan.spec.workers;
@@ -45,7 +51,10 @@ pub(super) async fn of_resource(
     let stated = stated.and_then(|it| parse_size::parse_size(&it.0).ok());
     let limit = stated.unwrap_or(plan.memory_limit);
     let shards = usize::try_from(workers.min_replicas).unwrap_or(1).max(1);
-    let load = (partitions, in_all_hubs.div_ceil(shards));
+    let load = Load {
+        in_all_hubs: whole.in_all_hubs.div_ceil(shards),
+        ..whole
+    };
     match (refusal(plan, hub, limit, load, first_sample).await, stated) {
         (None, _) => Subject::Memory.passed(format!(
             "{} MiB is enough for events like the newest",

@@ -90,7 +90,10 @@ impl<'a> StartChecks<'a> {
             }
         }
         let sample = link.clone().unwrap_or(0);
-        let load = (&ours[..], all_ours);
+        let load = memory::Load {
+            of_hub: &ours,
+            in_all_hubs: all_ours,
+        };
         let mut refusal = memory::refusal(plan, &source, plan.memory_limit, load, sample).await;
         if refusal.is_some() && (ours.is_empty() || is_resuming(plan, self.hub, &ours).await) {
             refusal = None;
