@@ -19,7 +19,7 @@ const STAMP: &[u8] = b"\x00\x53\x72\xc1\x42\x06\
 
 /// As a whole message the bytes may be refused. After the hub's annotations they may not.
 pub fn sections(bytes: &[u8]) {
-    let _ = message::event(bytes.into());
+    let _ = message::event(bytes.to_vec());
     let event = message::event([STAMP, bytes].concat()).unwrap();
     assert_eq!((event.sequence, &*event.offset), (7, "7"));
     assert!(event.size() <= 32 * bytes.len() + 4096);

@@ -89,10 +89,12 @@ impl Budget {
         share.min(LARGEST_SHARE)
     }
 
-    pub(super) fn note_arrival(&mut self, link: &mut Traffic, bytes: usize, now: Instant) {
+    /// Returns how much the link has lately had.
+    pub(super) fn note_arrival(&mut self, link: &mut Traffic, bytes: usize, now: Instant) -> usize {
         let second = self.second(now);
         link.add(bytes, second);
         self.traffic.add(bytes, second);
+        link.bytes
     }
 
     fn second(&self, now: Instant) -> u64 {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::{Duration, Instant};
 
+use bytes::Bytes;
 use fe2o3_amqp_types::messaging::ApplicationProperties;
 use fe2o3_amqp_types::primitives::Value;
 
@@ -85,7 +86,7 @@ impl Channels {
         channel: Channel,
         now: Instant,
         budget: &mut Budget,
-        mut wants_more: impl FnMut(Vec<u8>) -> bool,
+        mut wants_more: impl FnMut(Bytes) -> bool,
     ) -> Result<bool, Ending> {
         let session = self.sessions.get_mut(&channel).ok_or(Ending::GivenUp)?;
         if session.inbox.is_empty() {

@@ -70,15 +70,18 @@ const COMPOSITES: [(u64, &str, Composite); 13] = [
 
 impl Cursor<'_> {
     /// Reads as far as the section's value.
+    #[inline]
     pub fn section(&mut self) -> Option<Section> {
         self.described(&SECTIONS)
     }
 
     /// Reads as far as the list of its fields.
+    #[inline]
     pub(super) fn composite(&mut self) -> Option<Composite> {
         self.described(&COMPOSITES)
     }
 
+    #[inline(always)]
     fn described<T: Copy>(&mut self, known: &[(u64, &str, T)]) -> Option<T> {
         if self.byte()? != 0 {
             return None;

@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use bytes::{Bytes, BytesMut};
+
 use super::Budget;
 use super::ending::{Ending, LARGEST_MESSAGE};
 use super::frame::FRAME_BYTES;
@@ -10,10 +12,17 @@ use super::performative::Transfer;
 /// What a waiting message takes beyond its own bytes.
 pub(super) const OVERHEAD: usize = 64;
 const PLACES_AT_REST: usize = 32;
+/// Up to this size, allocating for a message costs more than copying it, so neighbours share a slab.
+const SMALL_MESSAGE: usize = 4 << 10;
+const LARGEST_SLAB: usize = 32 << 10;
+/// A slab is this part of its link's recent traffic, so that many links waste no more than one.
+const TRAFFIC_PER_SLAB: usize = 256;
 
 #[derive(Default)]
 pub(super) struct Inbox {
-    whole: VecDeque<Vec<u8>>,
+    whole: VecDeque<Bytes>,
+    /// What is left of the newest slab.
+    slab: BytesMut,
     pub whole_bytes: usize,
     /// In pieces, since one growing buffer would be copied again and again.
     partial: Option<Vec<Vec<u8>>>,
@@ -29,7 +38,12 @@ impl Inbox {
         self.partial.is_some()
     }
 
-    pub fn add(&mut self, frame: &Transfer, budget: &mut Budget) -> Result<(), Ending> {
+    pub fn add(
+        &mut self,
+        frame: &Transfer,
+        traffic: usize,
+        budget: &mut Budget,
+    ) -> Result<(), Ending> {
         let payload = frame.payload;
         if frame.aborted {
             self.drop_partial(budget);
@@ -47,12 +61,10 @@ impl Inbox {
             self.partial_bytes += payload.len();
             budget.partial_bytes += payload.len();
         } else {
-            // The first piece can often grow where it is.
-            let mut pieces = self.partial.take().into_iter().flatten();
-            let mut message = pieces.next().unwrap_or_default();
-            message.reserve_exact(self.partial_bytes + payload.len() - message.len());
-            pieces.for_each(|piece| message.extend(piece));
-            message.extend_from_slice(payload);
+            let message = match self.partial.take() {
+                None if payload.len() <= SMALL_MESSAGE => self.in_slab(payload, traffic),
+                pieces => joined(pieces.unwrap_or_default(), payload),
+            };
             self.drop_partial(budget);
             self.whole_bytes += message.len() + OVERHEAD;
             budget.whole_bytes += message.len() + OVERHEAD;
@@ -61,11 +73,21 @@ impl Inbox {
         Ok(())
     }
 
-    pub fn take(&mut self, budget: &mut Budget) -> Option<Vec<u8>> {
+    fn in_slab(&mut self, message: &[u8], traffic: usize) -> Bytes {
+        if self.slab.capacity() < message.len() {
+            let bytes = LARGEST_SLAB.min(traffic / TRAFFIC_PER_SLAB);
+            self.slab = BytesMut::with_capacity(bytes.max(message.len()));
+        }
+        self.slab.extend_from_slice(message);
+        self.slab.split().freeze()
+    }
+
+    pub fn take(&mut self, budget: &mut Budget) -> Option<Bytes> {
         let message = self.whole.pop_front()?;
         if self.whole.is_empty() {
             // Or every link that was once busy would keep room for a thousand.
             self.whole.shrink_to(PLACES_AT_REST);
+            self.slab = BytesMut::new();
         }
         self.whole_bytes -= message.len() + OVERHEAD;
         budget.whole_bytes -= message.len() + OVERHEAD;
@@ -79,7 +101,18 @@ impl Inbox {
 
     pub fn clear(&mut self, budget: &mut Budget) {
         self.drop_partial(budget);
-        self.whole = VecDeque::new();
+        (self.whole, self.slab) = Default::default();
         budget.whole_bytes -= std::mem::take(&mut self.whole_bytes);
     }
+}
+
+fn joined(pieces: Vec<Vec<u8>>, last: &[u8]) -> Bytes {
+    let bytes = pieces.iter().map(Vec::len).sum::<usize>() + last.len();
+    // The first piece can often grow where it is.
+    let mut pieces = pieces.into_iter();
+    let mut message = pieces.next().unwrap_or_default();
+    message.reserve_exact(bytes - message.len());
+    pieces.for_each(|piece| message.extend(piece));
+    message.extend_from_slice(last);
+    message.into()
 }

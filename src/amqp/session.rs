@@ -318,8 +318,8 @@ impl Session {
         }
         let bytes = frame.payload.len() + OVERHEAD;
         self.meter.observe(bytes, !frame.more);
-        budget.note_arrival(&mut self.traffic, bytes, now);
-        self.inbox.add(frame, budget)?;
+        let traffic = budget.note_arrival(&mut self.traffic, bytes, now);
+        self.inbox.add(frame, traffic, budget)?;
         if let Some(id) = self.arriving.take_if(|_| !frame.more) {
             match &mut self.unaccepted {
                 Some((_, last)) if last.checked_add(1) == Some(id) => *last = id,

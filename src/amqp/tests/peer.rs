@@ -228,8 +228,8 @@ impl Peer {
 
     pub fn take(&mut self, channel: Channel) -> Result<Vec<Vec<u8>>, Ending> {
         let mut messages = Vec::new();
-        let keep = |message| {
-            messages.push(message);
+        let keep = |message: bytes::Bytes| {
+            messages.push(message.into());
             true
         };
         let channels = &mut self.connection.channels;

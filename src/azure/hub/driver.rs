@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use bytes::Bytes;
 use fe2o3_amqp_types::messaging::ApplicationProperties;
 use fe2o3_amqp_types::primitives::Value;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -265,7 +266,7 @@ impl Session {
     }
 
     /// Waits for messages, and hands them over for as long as `wants_more` says. Safe to cancel.
-    pub async fn take(&self, mut wants_more: impl FnMut(Vec<u8>) -> bool) -> Result<(), Ending> {
+    pub async fn take(&self, mut wants_more: impl FnMut(Bytes) -> bool) -> Result<(), Ending> {
         let taken = self.until(|connection, now, budget| {
             let channels = &mut connection.channels;
             let taken = channels.take(self.channel, now, budget, &mut wants_more);

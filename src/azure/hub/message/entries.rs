@@ -68,6 +68,10 @@ impl Entries {
             self.origins.resize(self.len(), Origin::Named);
             self.origins.push(origin);
         }
+        if self.properties.capacity() == 0 {
+            // Most events have one or two, and so small a block is the allocator's quickest.
+            self.properties.reserve_exact(2);
+        }
         self.properties.push((key, value));
         Ok(())
     }

@@ -39,7 +39,8 @@ const STANDARD_PROPERTIES: [&str; 13] = [
 const MALFORMED: Undecoded = "a section is not valid AMQP";
 
 /// Fails, with the name of an annotation, only if the hub's own are missing or mistyped.
-pub(super) fn event(message: Vec<u8>) -> Result<Event, &'static str> {
+pub(super) fn event(message: impl Into<Bytes>) -> Result<Event, &'static str> {
+    let message: Bytes = message.into();
     let layout = Layout::of(&message).ok_or(SEQUENCE)?;
     let mut draft = Draft::new(message.len());
     let mut stamp = Stamp::default();
@@ -75,17 +76,21 @@ pub(super) fn event(message: Vec<u8>) -> Result<Event, &'static str> {
     Ok(event)
 }
 
-/// The pieces are in order, so each moves down to the one before. A single one stays where it is.
-fn joined(mut message: Vec<u8>, first: Range<usize>, more: Vec<Range<usize>>) -> Bytes {
+/// A single piece stays where it is.
+fn joined(mut message: Bytes, first: Range<usize>, more: Vec<Range<usize>>) -> Bytes {
     let mut end = first.end;
-    for piece in more {
-        message.copy_within(piece.clone(), end);
-        end += piece.len();
+    if !more.is_empty() {
+        // They are in order, so each moves down to the one before.
+        let mut bytes = Vec::from(message);
+        for piece in more {
+            bytes.copy_within(piece.clone(), end);
+            end += piece.len();
+        }
+        message = bytes.into();
     }
     message.truncate(end);
-    let mut body = Bytes::from(message);
-    body.advance(first.start);
-    body
+    message.advance(first.start);
+    message
 }
 
 /// A message, cut at the first section of annotations, which is the hub's.

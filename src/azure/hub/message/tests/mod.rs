@@ -254,7 +254,7 @@ fn a_sender_cannot_mark_its_event_as_undecoded() {
 
 #[test]
 fn without_the_hubs_annotations_there_is_no_event() {
-    assert_eq!(event(BODY.into()), Err(SEQUENCE));
+    assert_eq!(event(BODY), Err(SEQUENCE));
     for (at, name) in [(1, SEQUENCE), (3, OFFSET), (5, ENQUEUED)] {
         let mut annotations = hubs_own();
         annotations[at] = vec![0x41];
