@@ -14,6 +14,9 @@ use tokio::time::Instant;
 
 use super::memory::MemoryBudget;
 
+/// Enough for the blocks that come back together from one partition.
+const MOST_SPARES: usize = 4;
+
 #[derive(Clone)]
 pub(crate) struct MemoryPool {
     state: Arc<Mutex<State>>,
@@ -27,6 +30,9 @@ struct State {
     filling: usize,
     /// On its way into a file or to storage, and so about to be freed.
     moving: usize,
+    /// Whole blocks that have been sent. The allocator would give their pages back, and each would
+    /// then cost a fault. They go as soon as the room is needed.
+    spares: Vec<Vec<u8>>,
     /// How many partitions have something filling.
     fillers: usize,
     partitions: BTreeMap<u64, Partition>,
@@ -88,7 +94,9 @@ impl MemoryPool {
     }
 
     pub fn charge(&self, bytes: usize) -> Charge {
-        self.lock().moving += bytes;
+        let mut state = self.lock();
+        state.moving += bytes;
+        state.shed_spares();
         Charge {
             pool: self.clone(),
             bytes,
@@ -99,15 +107,41 @@ impl MemoryPool {
     pub fn charge_block(&self, block: Vec<u8>) -> Bytes {
         struct Charged {
             block: Vec<u8>,
-            _charge: Charge,
+            charge: Option<Charge>,
+        }
+        impl Drop for Charged {
+            fn drop(&mut self) {
+                if let Some(pool) = self.charge.take().map(|charge| charge.pool.clone()) {
+                    pool.keep_spare(std::mem::take(&mut self.block));
+                }
+            }
         }
         impl AsRef<[u8]> for Charged {
             fn as_ref(&self) -> &[u8] {
                 &self.block
             }
         }
-        let _charge = self.charge(block.capacity());
-        Bytes::from_owner(Charged { block, _charge })
+        let charge = Some(self.charge(block.capacity()));
+        Bytes::from_owner(Charged { block, charge })
+    }
+
+    /// With room for what goes past a block's size before it is seen to be full.
+    pub fn whole_block_bytes(&self) -> usize {
+        self.block_bytes + self.block_bytes / 8
+    }
+
+    pub fn empty_block(&self) -> Vec<u8> {
+        let spare = self.lock().spares.pop();
+        spare.unwrap_or_else(|| Vec::with_capacity(self.whole_block_bytes()))
+    }
+
+    fn keep_spare(&self, mut block: Vec<u8>) {
+        let mut state = self.lock();
+        if block.capacity() == self.whole_block_bytes() && state.spares.len() < MOST_SPARES {
+            block.clear();
+            state.spares.push(block);
+            state.shed_spares();
+        }
     }
 
     /// Whether a whole block can be set aside before it is filled.
@@ -200,6 +234,13 @@ impl State {
         self.filling + self.moving < self.size
     }
 
+    fn shed_spares(&mut self) {
+        let spare_bytes = |spares: &[Vec<u8>]| spares.iter().map(Vec::capacity).sum::<usize>();
+        while self.filling + self.moving + spare_bytes(&self.spares) > self.size
+            && self.spares.pop().is_some()
+        {}
+    }
+
     /// Who must stage. One far below the mean is spared, since a larger one will soon be idle.
     fn victim(&self) -> Option<u64> {
         let most_filling = self.size / 3 * 2;
@@ -257,6 +298,7 @@ impl State {
         }
         self.filling = self.filling - before + bytes;
         self.fillers = self.fillers - usize::from(before > 0) + usize::from(bytes > 0);
+        self.shed_spares();
         self.wake_next();
     }
 
@@ -376,6 +418,23 @@ mod tests {
         busy.set_filling(20);
         sleep(Duration::from_secs(1)).await;
         assert!(!small.is_finished() && large.is_finished());
+    }
+
+    #[test]
+    fn a_block_that_was_sent_is_used_again_unless_its_room_is_needed() {
+        let pool = pool(1000);
+        let mut block = pool.empty_block();
+        block.push(1);
+        let place = block.as_ptr();
+        drop(pool.charge_block(block));
+        assert_eq!(pool.lock().spares.len(), 1);
+        let again = pool.empty_block();
+        assert!(again.is_empty() && again.as_ptr() == place);
+        drop(pool.charge_block(again));
+        let _most = pool.charge(550);
+        assert_eq!(pool.lock().spares.len(), 1);
+        let _more = pool.charge(1);
+        assert_eq!(pool.lock().spares.len(), 0);
     }
 
     #[tokio::test(start_paused = true)]

@@ -50,7 +50,7 @@ impl OpenBlock {
             self.pieces.pop().unwrap_or_default()
         } else if self.pieces.is_empty() && self.is_busy && pool.is_roomy() {
             self.is_set_aside = true;
-            Vec::with_capacity(pool.block_bytes + pool.block_bytes / 8)
+            pool.empty_block()
         } else {
             Vec::new()
         }
@@ -66,13 +66,20 @@ impl OpenBlock {
     }
 
     pub fn take(&mut self) -> Bytes {
+        let pool = &self.cx.memory.pool;
+        let fills_a_block = (pool.block_bytes..=pool.whole_block_bytes()).contains(&self.bytes);
         (self.is_busy, self.is_set_aside) = (self.is_full(), false);
         (self.bytes, self.capacity) = (0, 0);
         let block = match <[_; 1]>::try_from(std::mem::take(&mut self.pieces)) {
             Ok([whole]) => whole,
+            Err(pieces) if fills_a_block => {
+                let mut block = pool.empty_block();
+                pieces.into_iter().for_each(|piece| block.extend(piece));
+                block
+            }
             Err(pieces) => pieces.concat(),
         };
-        self.cx.memory.pool.charge_block(block)
+        pool.charge_block(block)
     }
 
     /// Tells the pool what the file takes, with `more` that is held elsewhere.
