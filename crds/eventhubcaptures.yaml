@@ -2061,7 +2061,9 @@ spec:
                       nullable: true
                       properties:
                         bytes:
-                          description: Their encoded size. Events that are still to be compressed count in full.
+                          description: >-
+                            The encoded size of the window's open file. Events that are still to be
+                            compressed count in full.
                           format: int64
                           type: integer
                         endTime:
@@ -2286,7 +2288,9 @@ spec:
                 nullable: true
                 properties:
                   bytes:
-                    description: Their encoded size. Events that are still to be compressed count in full.
+                    description: >-
+                      The encoded size of the window's open file. Events that are still to be
+                      compressed count in full.
                     format: int64
                     type: integer
                   endTime:

@@ -1471,7 +1471,7 @@ spec:
                 nullable: true
                 type: string
               bytes:
-                description: Those files' size.
+                description: The size of the table's data files.
                 format: int64
                 nullable: true
                 type: integer
@@ -1540,12 +1540,14 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               files:
-                description: How many data files hold them.
+                description: How many data files the table has.
                 format: int64
                 nullable: true
                 type: integer
               gaps:
-                description: Each partition's latest range of such events, for up to 32 partitions.
+                description: >-
+                  Each partition's latest range of events that the archive lacks, for up to 32
+                  partitions.
                 items:
                   description: Events that the archive lacked.
                   properties:

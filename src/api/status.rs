@@ -158,7 +158,7 @@ pub struct Window {
     pub end_time: Timestamp,
     /// Events read and not yet committed.
     pub events: i64,
-    /// Their encoded size. Events that are still to be compressed count in full.
+    /// The encoded size of the window's open file. Events that are still to be compressed count in full.
     pub bytes: i64,
     /// Progress towards the time or the size limit, whichever is nearer.
     pub percent: i32,

@@ -32,10 +32,10 @@ pub struct EventHubTableStatus {
     /// How many rows it has. Absent, like rescuedRows and unparsedRows, if another engine has added a file without statistics.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rows: Option<i64>,
-    /// How many data files hold them.
+    /// How many data files the table has.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub files: Option<i64>,
-    /// Those files' size.
+    /// The size of the table's data files.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bytes: Option<i64>,
     /// How many columns it has, not counting those that begin with eh_.
@@ -65,7 +65,7 @@ pub struct EventHubTableStatus {
     /// How many events the archive lacked when the table passed their place.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub missing_events: Option<i64>,
-    /// Each partition's latest range of such events, for up to 32 partitions.
+    /// Each partition's latest range of events that the archive lacks, for up to 32 partitions.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub gaps: Vec<TableGap>,
     /// The worker pods.
