@@ -45,7 +45,8 @@ def distant(name: str, hub_ms: int = 0, storage_ms: int = 0) -> Backlog:
 
 SMALL = [
     *of_size("100B", 100, events(512_000, 128_000, 38_400)),
-    *of_size("1KiB", KIB, events(256_000, 96_000, 38_400)),
+    # Several times the worker's pool, whose pages are faulted in only once.
+    *of_size("1KiB", KIB, events(768_000, 96_000, 38_400)),
 ]
 LARGE = of_size("100KiB", 100 * KIB, events(2560, 2560, 2560))
 ENCODINGS = [
