@@ -133,12 +133,7 @@ async fn a_name_is_committed_once(store: &dyn Storage) {
         Ok(Conditional::Rejected)
     );
     let id = BlockId { nonce: 1, index: 0 };
-    store
-        .stage(name, id, "the third".into())
-        .await
-        .unwrap()
-        .done()
-        .unwrap();
+    stage(store, name, id, "the third").await;
     assert_eq!(
         store
             .commit(name, Content::Staged(vec![id]), &labelled("c"))
@@ -149,40 +144,27 @@ async fn a_name_is_committed_once(store: &dyn Storage) {
     assert_eq!(store.look_up("a b/é#?A+&<.avro").await, Ok(None));
 }
 
+async fn stage(store: &dyn Storage, name: &str, id: BlockId, content: &'static str) {
+    let staged = store.stage(name, id, content.into()).await;
+    assert_eq!(staged, Ok(Conditional::Done(())));
+}
+
 async fn staged_blocks_are_unseen_and_kept_apart_by_nonce(store: &dyn Storage) {
     let name = "staged/file.avro";
     let ours = [0, 1].map(|index| BlockId { nonce: 1, index });
-    store
-        .stage(name, ours[0], "123".into())
-        .await
-        .unwrap()
-        .done()
-        .unwrap();
-    store
-        .stage(name, ours[1], "4567".into())
-        .await
-        .unwrap()
-        .done()
-        .unwrap();
-    store
-        .stage(name, ours[1], "4567".into())
-        .await
-        .unwrap()
-        .done()
-        .unwrap();
-    store
-        .stage(
-            name,
-            BlockId {
-                nonce: u128::MAX,
-                index: 0,
-            },
-            "another writer's".into(),
-        )
-        .await
-        .unwrap()
-        .done()
-        .unwrap();
+    stage(store, name, ours[0], "123").await;
+    stage(store, name, ours[1], "4567").await;
+    stage(store, name, ours[1], "4567").await;
+    stage(
+        store,
+        name,
+        BlockId {
+            nonce: u128::MAX,
+            index: 0,
+        },
+        "another writer's",
+    )
+    .await;
     assert_eq!(store.look_up(name).await, Ok(None));
     store
         .commit(name, Content::Staged(ours.into()), &labelled("a"))
@@ -196,12 +178,7 @@ async fn staged_blocks_are_unseen_and_kept_apart_by_nonce(store: &dyn Storage) {
 async fn a_missing_block_fails_the_commit(store: &dyn Storage) {
     let name = "partial.avro";
     let ids = [0, 1].map(|index| BlockId { nonce: 1, index });
-    store
-        .stage(name, ids[0], "123".into())
-        .await
-        .unwrap()
-        .done()
-        .unwrap();
+    stage(store, name, ids[0], "123").await;
     assert_eq!(
         store
             .commit(name, Content::Staged(ids.into()), &labelled("a"))
@@ -213,12 +190,7 @@ async fn a_missing_block_fails_the_commit(store: &dyn Storage) {
 
 async fn another_writers_blocks_do_not_hold_a_name(store: &dyn Storage) {
     let name = "abandoned.avro";
-    store
-        .stage(name, BlockId { nonce: 1, index: 0 }, "123".into())
-        .await
-        .unwrap()
-        .done()
-        .unwrap();
+    stage(store, name, BlockId { nonce: 1, index: 0 }, "123").await;
     store
         .commit(name, whole("first"), &labelled("a"))
         .await

@@ -12,7 +12,7 @@ use super::load::{Draft, Loaded, NextFile, is_sound, load_file};
 use super::log::{Landed, Log};
 use super::rows::{Day, PartitionId, Splitter};
 use super::source::{Partitions, ReadAhead, Schedule};
-use super::upkeep::Keeper;
+use super::upkeep::Upkeep;
 use crate::archive::ArchivedFile;
 use crate::fault::{Fault, Reason};
 use crate::storage::Entry;
@@ -33,7 +33,7 @@ pub(crate) struct Writer {
     log: Log,
     splitter: Splitter,
     partitions: Partitions,
-    keeper: Keeper,
+    upkeep: Upkeep,
     damaged: BTreeMap<PartitionId, Damage>,
 }
 
@@ -62,7 +62,7 @@ impl Writer {
             })?,
             log: Log::new(cx.clone()),
             partitions: Partitions::default(),
-            keeper: Keeper::new(cx.clone()),
+            upkeep: Upkeep::new(cx.clone()),
             damaged: BTreeMap::new(),
             cx,
         })
@@ -227,7 +227,7 @@ impl Writer {
         if self.cx.settings.shard != 0 {
             return;
         }
-        let (log, keeper, today) = (&mut self.log, &mut self.keeper, Day::of(self.cx.now()));
+        let (log, upkeep, today) = (&mut self.log, &mut self.upkeep, Day::of(self.cx.now()));
         let is_finished = |day| match extent {
             None => false,
             Some(Extent::Until(_)) => day < today,
@@ -235,13 +235,13 @@ impl Writer {
         };
         let has_time = || !matches!(extent, Some(Extent::Until(next)) if next <= Instant::now());
         let merged = loop {
-            match keeper.merge(log, is_finished) {
+            match upkeep.merge(log, is_finished) {
                 Ok(true) if has_time() && !self.cx.stop.is_cancelled() => {}
                 outcome => break outcome.map(drop),
             }
         };
-        let checkpointed = keeper.checkpoint_if_due(log);
-        let swept = keeper.sweep_if_due(log, matches!(extent, Some(Extent::Last)));
+        let checkpointed = upkeep.checkpoint_if_due(log);
+        let swept = upkeep.sweep_if_due(log, matches!(extent, Some(Extent::Last)));
         self.cx.progress.lock().upkeep_fault = merged.and(checkpointed).and(swept).err();
     }
 }

@@ -36,6 +36,13 @@ pub(crate) struct Sku {
     pub capacity: i32,
 }
 
+impl Sku {
+    /// The other tiers' units have no fixed rate.
+    pub fn has_throughput_units(&self) -> bool {
+        matches!(self.name.as_str(), "Basic" | "Standard")
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Properties {

@@ -11,6 +11,7 @@ mod retrying;
 mod settings;
 mod shared;
 mod source;
+mod spares;
 
 pub(crate) use announcer::{Announcer, Notice};
 pub(crate) use backoff::backoff;

@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 use tokio::sync::Notify;
 use tokio::time::Instant;
 
-use super::pool::Share;
+use super::pool::PoolShare;
 use super::shared::{HubContext, ProcessContext};
 use crate::capture::progress::SharedProgress;
 
@@ -17,7 +17,7 @@ pub(crate) struct PartitionContext {
     pub hub: Arc<HubContext>,
     pub partition: String,
     pub progress: SharedProgress,
-    pub memory: Share,
+    pub memory: PoolShare,
     /// Storage has long refused what it holds, and others wait for that memory.
     pub must_give_way: Notify,
     random: Mutex<StdRng>,

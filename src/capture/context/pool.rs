@@ -13,9 +13,7 @@ use bytes::Bytes;
 use tokio::time::Instant;
 
 use super::memory::MemoryBudget;
-
-/// Enough for the blocks that come back together from one partition.
-const MOST_SPARES: usize = 4;
+use super::spares::Spares;
 
 #[derive(Clone)]
 pub(crate) struct MemoryPool {
@@ -30,9 +28,8 @@ struct State {
     filling: usize,
     /// On its way into a file or to storage, and so about to be freed.
     moving: usize,
-    /// Whole blocks that have been sent. The allocator would give their pages back, and each would
-    /// then cost a fault. They go as soon as the room is needed.
-    spares: Vec<Vec<u8>>,
+    /// They go as soon as their room is needed.
+    spares: Spares,
     /// How many partitions have something filling.
     fillers: usize,
     partitions: BTreeMap<u64, Partition>,
@@ -46,7 +43,7 @@ struct Partition {
     filling: usize,
     /// When its block was begun.
     since: Option<Instant>,
-    /// Present while it is idle in [`Share::admit`].
+    /// Present while it is idle in [`PoolShare::admit`].
     waker: Option<Waker>,
     /// Kept until its turn has come, through any number of waits.
     ticket: Option<u64>,
@@ -54,7 +51,7 @@ struct Partition {
 }
 
 /// One partition's access to the pool.
-pub(crate) struct Share {
+pub(crate) struct PoolShare {
     pub pool: MemoryPool,
     id: u64,
 }
@@ -83,11 +80,11 @@ impl MemoryPool {
         }
     }
 
-    pub fn share(&self) -> Share {
+    pub fn share(&self) -> PoolShare {
         let mut state = self.lock();
         let id = state.next_number();
         state.partitions.insert(id, Partition::default());
-        Share {
+        PoolShare {
             pool: self.clone(),
             id,
         }
@@ -131,15 +128,14 @@ impl MemoryPool {
     }
 
     pub fn empty_block(&self) -> Vec<u8> {
-        let spare = self.lock().spares.pop();
+        let spare = self.lock().spares.take();
         spare.unwrap_or_else(|| Vec::with_capacity(self.whole_block_bytes()))
     }
 
-    fn keep_spare(&self, mut block: Vec<u8>) {
-        let mut state = self.lock();
-        if block.capacity() == self.whole_block_bytes() && state.spares.len() < MOST_SPARES {
-            block.clear();
-            state.spares.push(block);
+    fn keep_spare(&self, block: Vec<u8>) {
+        if block.capacity() == self.whole_block_bytes() {
+            let mut state = self.lock();
+            state.spares.keep(block);
             state.shed_spares();
         }
     }
@@ -160,11 +156,11 @@ impl MemoryPool {
     }
 }
 
-impl Share {
+impl PoolShare {
     /// Runs `delivery` only while there is room, so what it gives must be charged at once. Safe to
     /// cancel, if that is.
     pub async fn admit<T>(&self, delivery: impl Future<Output = T>) -> Admitted<T> {
-        struct Waiting<'a>(&'a Share);
+        struct Waiting<'a>(&'a PoolShare);
         impl Drop for Waiting<'_> {
             fn drop(&mut self) {
                 self.0.pool.lock().stop_waiting(self.0.id);
@@ -203,7 +199,7 @@ impl Share {
     }
 }
 
-impl Drop for Share {
+impl Drop for PoolShare {
     fn drop(&mut self) {
         self.set_filling(0);
         self.pool.lock().partitions.remove(&self.id);
@@ -235,10 +231,8 @@ impl State {
     }
 
     fn shed_spares(&mut self) {
-        let spare_bytes = |spares: &[Vec<u8>]| spares.iter().map(Vec::capacity).sum::<usize>();
-        while self.filling + self.moving + spare_bytes(&self.spares) > self.size
-            && self.spares.pop().is_some()
-        {}
+        let free = self.size.saturating_sub(self.filling + self.moving);
+        self.spares.shrink_to(free);
     }
 
     /// Who must stage. One far below the mean is spared, since a larger one will soon be idle.
@@ -332,7 +326,7 @@ mod tests {
     }
 
     /// A partition with `events` of `size` to read, whose blocks take a second. Gives their sizes.
-    async fn copy(share: Share, events: usize, size: usize, gap: Duration) -> Vec<usize> {
+    async fn copy(share: PoolShare, events: usize, size: usize, gap: Duration) -> Vec<usize> {
         let (mut left, mut filling, mut blocks) = (events, 0, Vec::new());
         while left > 0 {
             let delivery = share.admit(sleep(gap)).await;
@@ -422,19 +416,16 @@ mod tests {
 
     #[test]
     fn a_block_that_was_sent_is_used_again_unless_its_room_is_needed() {
-        let pool = pool(1000);
-        let mut block = pool.empty_block();
-        block.push(1);
-        let place = block.as_ptr();
-        drop(pool.charge_block(block));
-        assert_eq!(pool.lock().spares.len(), 1);
-        let again = pool.empty_block();
-        assert!(again.is_empty() && again.as_ptr() == place);
-        drop(pool.charge_block(again));
-        let _most = pool.charge(550);
-        assert_eq!(pool.lock().spares.len(), 1);
-        let _more = pool.charge(1);
-        assert_eq!(pool.lock().spares.len(), 0);
+        let spare_beside = |in_use| {
+            let pool = pool(1000);
+            let mut block = pool.empty_block();
+            block.push(1);
+            drop(pool.charge_block(block));
+            let _charge = pool.charge(in_use);
+            let spare = pool.lock().spares.take();
+            spare.map(|block| (block.len(), block.capacity()))
+        };
+        assert_eq!([550, 551].map(spare_beside), [Some((0, 450)), None]);
     }
 
     #[tokio::test(start_paused = true)]
@@ -442,7 +433,7 @@ mod tests {
         let pool = pool(100);
         let (all, first, second) = (pool.charge(100), pool.share(), pool.share());
         assert!(first.admit(ready(())).now_or_never().is_none());
-        let take_all = |share: Share| {
+        let take_all = |share: PoolShare| {
             tokio::spawn(async move {
                 share.admit(ready(())).await;
                 share.pool.charge(100)

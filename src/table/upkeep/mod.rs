@@ -3,7 +3,7 @@
 mod compact;
 mod expiry;
 mod input;
-mod keeper;
 mod merges;
+mod round;
 
-pub(super) use keeper::Keeper;
+pub(super) use round::Upkeep;

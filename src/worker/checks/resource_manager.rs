@@ -31,8 +31,8 @@ async fn read(namespace: Result<ArmNamespace, ArmError>) -> Result<String, ArmEr
     let read = async {
         let (description, now) = namespace.describe().await?;
         let tier = &description.sku.name;
-        // Only these have units with a fixed rate, so a worker reads no others' metrics.
-        if !["Basic", "Standard"].contains(&tier.as_str()) {
+        // A worker reads no others' metrics.
+        if !description.sku.has_throughput_units() {
             return Ok(format!("the {tier} namespace may be read"));
         }
         let since = now.checked_sub(SignedDuration::from_mins(5)).unwrap_or(now);

@@ -13,9 +13,6 @@ use crate::throughput::{
 };
 use crate::worker::state::WorkerState;
 
-/// The others' units have no fixed rate.
-const TIERS_WITH_THROUGHPUT_UNITS: [&str; 2] = ["Basic", "Standard"];
-
 pub(super) struct NamespaceMonitor {
     namespace: ArmNamespace,
     settings: Option<AutoDeflate>,
@@ -112,7 +109,7 @@ impl NamespaceMonitor {
     }
 
     async fn usage(&self, sku: &Sku, now: Timestamp) -> Result<Vec<Minute>, ArmError> {
-        if !TIERS_WITH_THROUGHPUT_UNITS.contains(&sku.name.as_str()) {
+        if !sku.has_throughput_units() {
             return Ok(Vec::new());
         }
         let look_back = if self.settings.is_some() {

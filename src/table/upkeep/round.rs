@@ -17,12 +17,12 @@ const COMMITS_PER_CHECKPOINT: u64 = 25;
 const SWEEP_PERIOD: SignedDuration = SignedDuration::from_hours(24);
 const DELETIONS_AT_ONCE: usize = 8;
 
-pub(crate) struct Keeper {
+pub(crate) struct Upkeep {
     cx: Arc<Context>,
     last_sweep: Timestamp,
 }
 
-impl Keeper {
+impl Upkeep {
     /// Its first sweep is some time off, so that a restart is quick however large the table.
     pub fn new(cx: Arc<Context>) -> Self {
         let last_sweep = cx.now() - (SWEEP_PERIOD - SignedDuration::from_mins(10));
