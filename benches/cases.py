@@ -48,7 +48,8 @@ SMALL = [
     # Several times the worker's pool, whose pages are faulted in only once.
     *of_size("1KiB", KIB, events(768_000, 96_000, 38_400)),
 ]
-LARGE = of_size("100KiB", 100 * KIB, events(2560, 2560, 2560))
+# With fewer, what is paid once decides the figures: Python's start-up, and those page faults.
+LARGE = of_size("100KiB", 100 * KIB, events(7680, 7680, 7680))
 ENCODINGS = [
     Backlog("json-AvroDeflate", JSON, 4, events(96_000, 64_000, 32_000), TLS, "AvroDeflate"),
     Backlog("json-Parquet", JSON, 4, {WORKER: 128_000}, TLS, "Parquet"),
