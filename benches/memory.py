@@ -45,7 +45,7 @@ def least(encoding: str, partitions: int, count: int, body_bytes: int) -> Case:
 CASES = [
     Case("1MB-tenfold", [everywhere(250, MB)], 512),
     Case("1MB", [everywhere(25, MB)], 512),
-    Case("1KiB-tenfold", [everywhere(100_000, KIB)], 256),
+    Case("1KiB-tenfold", [everywhere(100_000, KIB)], 272),
     Case("1KiB", [everywhere(10_000, KIB)], 256),
     Case("one-20MB", [everywhere(5000, KIB), Events(1, 20 * MB, 1), everywhere(5000, KIB)], 512),
     # Links that were sized for small events meet large ones.

@@ -35,16 +35,17 @@ impl MemoryBudget {
     /// connections and the events in hand don't shrink with it. Fitted to `make bench-memory`.
     pub fn least_limit(encoding: Encoding, partitions: usize, event_bytes: u64) -> u64 {
         // The first partitions cost more: they bring connections, threads, or the largest row groups.
-        let (base_mib, mib_for_first_4, kib_for_first_32, copies_of_event) = match encoding {
-            Encoding::Avro | Encoding::JsonLines => (36, 0, 850, 3.5),
-            Encoding::AvroDeflate => (52, 8, 400, 6.5),
-            Encoding::Parquet => (36, 18, 250, 6.5),
-        };
+        let (base_mib, mib_for_first_4, kib_for_first_32, kib_each, copies_of_event) =
+            match encoding {
+                Encoding::Avro | Encoding::JsonLines => (36, 2, 594, 150, 3.5),
+                Encoding::AvroDeflate => (52, 8, 400, 150, 6.5),
+                Encoding::Parquet => (36, 18, 180, 220, 6.5),
+            };
         let partitions = partitions as u64;
         let kib = ((base_mib + mib_for_first_4 * partitions.min(4)) << 10)
             + kib_for_first_32 * partitions.min(32)
             + 170 * partitions.min(256)
-            + 150 * partitions;
+            + kib_each * partitions;
         let events = 16 + (copies_of_event * partitions.min(16) as f64) as u64;
         (kib << 10) + events.saturating_mul(event_bytes)
     }
@@ -71,6 +72,18 @@ mod tests {
         ] {
             assert!(MemoryBudget::least_limit(encoding, 400, 1 << 20) <= LIMIT);
             assert!(MemoryBudget::least_limit(encoding, 1024, 1 << 10) <= LIMIT);
+        }
+    }
+
+    #[test]
+    fn the_least_limit_is_above_the_measured_peaks_that_come_nearest_to_it() {
+        for (encoding, partitions, peak_mib) in [
+            (Encoding::Avro, 4, 47),
+            (Encoding::Parquet, 256, 199),
+            (Encoding::Parquet, 1024, 333),
+        ] {
+            let least = MemoryBudget::least_limit(encoding, partitions, 1 << 10);
+            assert!(least > peak_mib << 20, "{encoding:?} on {partitions}");
         }
     }
 
