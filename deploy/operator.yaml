@@ -39,7 +39,7 @@ data:
           },
           "requests": {
             "cpu": "50m",
-            "memory": "224Mi"
+            "memory": "256Mi"
           }
         }
       },
@@ -172,7 +172,7 @@ spec:
         app.kubernetes.io/part-of: eventhub-capture
         app.kubernetes.io/version: 0.1.0
       annotations:
-        checksum/worker-settings: cc0e44ae0b04fde4a938933fb7c6ff14ca8fa21cd4d0af6c09f4f780960f2af3
+        checksum/worker-settings: f76446012325353c8346e4e97ecac375a709556007801ed00f9c0830140d8835
         eventhubcapture.dev/worker-image: localhost/eventhub-capture:0.1.0
     spec:
       serviceAccountName: eventhub-capture

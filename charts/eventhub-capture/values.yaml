@@ -54,7 +54,7 @@ workers:
     resources:
       requests:
         cpu: 50m
-        memory: 224Mi
+        memory: 256Mi
       limits:
         memory: 512Mi
     nodeSelector:
