@@ -9,7 +9,7 @@ use crate::support::storage_proxy::{Moment, Step, StorageProxy};
 use crate::support::worker::Worker;
 
 const FRAME_BYTES: usize = 64 << 10;
-const LITTLE_MEMORY: u64 = 42 << 20;
+const LITTLE_MEMORY: u64 = 44 << 20;
 /// More than its blocks and its budget for reading ahead.
 const ROOM: u64 = 16 << 20;
 
