@@ -132,7 +132,8 @@ impl Process {
         ] {
             world.run.troubles.extend((count > 0).then_some(trouble));
         }
-        if progress.caught_up != claimed && world.archive.is_ours {
+        // A commit into a version that was trimmed meanwhile seems to land, until the next round.
+        if progress.caught_up != claimed && world.archive.is_ours && world.trims == trims {
             audit::claim(&mut world, &self.cx, &there);
         }
     }

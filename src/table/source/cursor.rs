@@ -112,8 +112,15 @@ impl Cursor {
 
     /// Decides what to list. Without a checkpoint's word, only a search looks at names that aren't recent.
     pub fn begin_pass(&mut self, now: Timestamp, end: Option<ArchiveEnd>, is_search: bool) {
-        let from = self.next_name();
         let before = std::mem::replace(&mut self.end, end);
+        if self.end.is_some() {
+            // A replaced worker's empty file beyond the checkpoint says nothing of the names before it.
+            let vouched = before.as_ref().and_then(|it| it.name_time);
+            let vouched = vouched.max(self.place.settled_time());
+            self.through = self.through.min(vouched);
+            self.sure_through = self.sure_through.min(vouched);
+        }
+        let from = self.next_name();
         let was_settled = std::mem::take(&mut self.is_settled);
         self.queue.clear();
         (self.is_glance, self.is_routine, self.expected) = (false, false, None);
