@@ -146,6 +146,11 @@ async fn read_again(
             Read::Probed(answer) if answer.state.first > span.last_sequence => {
                 return reader.confirm_hub().await;
             }
+            // Our hub had the whole span. A new one might never reach it, and no link would say so.
+            Read::Probed(answer) if answer.state.end <= span.last_sequence => {
+                reader.confirm_hub().await?;
+                None
+            }
             Read::MakeRoom => {
                 file.stage_early().await?;
                 None
