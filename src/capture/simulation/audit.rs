@@ -174,13 +174,24 @@ impl<'a> Truth<'a> {
     /// It left the hub while there was no checkpoint to record that, or the new one began after it.
     fn went_unseen(&self, id: Id) -> bool {
         let storage = &self.world.storage;
-        let is_before_start = |start| {
-            storage.last_origin.is_some_and(|(life, _)| life == id.0)
-                && self.sent(id).time.min(self.earliest_after(id)) < start
-        };
+        (storage.last_origin != storage.origin && Some(id) < storage.last_origin)
+            || self.is_before_new_start(id)
+    }
+
+    /// A new checkpoint applies the start time again, to whichever hub there is then.
+    fn is_before_new_start(&self, id: Id) -> bool {
+        let storage = &self.world.storage;
+        let time = self.sent(id).time.min(self.earliest_after(id));
         storage.last_origin != storage.origin
-            && (Some(id) < storage.last_origin
-                || matches!(self.world.profile.start, Start::Time(start) if is_before_start(start)))
+            && storage.last_origin.is_some_and(|(life, _)| life == id.0)
+            && matches!(self.world.profile.start, Start::Time(start) if time < start)
+    }
+
+    /// If all events had expired before a start, only a clock says how late they may have been.
+    fn may_begin_ahead(&self) -> bool {
+        let storage = &self.world.storage;
+        let mut origins = storage.origin.into_iter().chain(storage.last_origin);
+        self.world.profile.has_wild_clocks && origins.any(|(_, first)| first > 0)
     }
 
     fn is_unreadable(&self, id: Id) -> bool {
@@ -272,7 +283,7 @@ fn check_every_event(truth: &Truth, files: &[File]) -> Result<(), String> {
             "{id:?} is neither archived nor reported lost"
         );
         require!(
-            truth.is_unreadable(id),
+            truth.is_unreadable(id) || truth.is_before_new_start(id),
             "{id:?} is reported lost, but the hub has it"
         );
     }
@@ -370,7 +381,7 @@ fn check_windows(truth: &Truth, files: &[File]) -> Result<(), String> {
                 .iter()
                 .any(|file| !file.window.has_name_after(file.name_time));
             require!(
-                !has_strays || had_no_name,
+                !has_strays || had_no_name || truth.may_begin_ahead(),
                 "{name} has a punctual event of an earlier window"
             );
         }

@@ -68,6 +68,22 @@ fn no_seed_breaks_a_guarantee() {
     }
 }
 
+fn assert_hold(seeds: &[u64]) {
+    for seed in seeds {
+        assert_eq!(simulate(*seed, None, false).violation, None, "{seed}");
+    }
+}
+
+#[test]
+fn a_hub_that_is_recreated_while_a_file_is_read_again_stalls_nothing() {
+    assert_hold(&[27_293, 37_196, 80_652, 92_883]);
+}
+
+#[test]
+fn a_shorter_interval_puts_no_empty_file_before_the_first_event() {
+    assert_hold(&[44_974, 89_030, 97_407]);
+}
+
 #[test]
 fn a_seed_replays_exactly() {
     let traces = |seeds: Range<u64>| {

@@ -67,6 +67,10 @@ impl<'a> Writer<'a> {
             .is_none_or(|open| time >= open.window.end)
         {
             self.close_through(time).await?;
+            // Expired events may precede the first. A shorter interval must find no blank window there.
+            if self.window().is_none() {
+                self.position.end_gap(time);
+            }
             self.position.skip_to(event.sequence);
             self.position.not_before = None;
             self.position
