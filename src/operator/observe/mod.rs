@@ -14,5 +14,5 @@ pub(super) use child::{Child, ChildVersion};
 pub(super) use key::Key;
 pub(super) use pod::{PodFault, WorkerPod};
 pub(super) use report_client::ReportClient;
-pub(super) use reports::{PollResult, Reports};
+pub(super) use reports::{PollResult, Reports, keep_unread};
 pub(super) use resource::{ObservedResource, RawResource};

@@ -36,6 +36,15 @@ impl<R> PollResult<R> {
     }
 }
 
+/// A report that no pass has read is not dropped: it may be a worker's last, of its last commits.
+pub(crate) fn keep_unread<R>(latest: &mut Reports<R>, unread: Reports<R>) {
+    for (pod, result) in unread.into_iter().filter(|(_, it)| it.report.is_some()) {
+        if latest.get(&pod).is_none_or(|it| it.report.is_none()) {
+            latest.insert(pod, result);
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -52,5 +61,26 @@ mod tests {
         assert!(twice.report.is_some() && !twice.is_unreachable());
         let thrice = fail(twice);
         assert!(thrice.report.is_none() && thrice.is_unreachable());
+    }
+
+    #[test]
+    fn an_unread_report_gives_way_only_to_a_newer_one() {
+        let round = |results: &[(&str, Option<&'static str>)]| {
+            let result = |report: Option<_>| PollResult {
+                report: report.map(Arc::new),
+                asked: None,
+                failures: 0,
+            };
+            Reports::from_iter(results.iter().map(|it| (it.0.into(), result(it.1))))
+        };
+        let mut latest = round(&[("running", Some("new")), ("stopped", None)]);
+        let unread = ["running", "stopped", "gone"].map(|pod| (pod, Some("old")));
+
+        keep_unread(&mut latest, round(&unread));
+        keep_unread(&mut latest, round(&[("never answered", None)]));
+
+        let reports = ["running", "stopped", "gone"].map(|pod| latest[pod].report.as_deref());
+        assert_eq!(reports, [Some(&"new"), Some(&"old"), Some(&"old")]);
+        assert_eq!(latest.len(), 3);
     }
 }

@@ -11,7 +11,7 @@ use tracing::debug;
 
 use super::resource_context::ResourceContext;
 use crate::operator::kind::Kind;
-use crate::operator::observe::{PollResult, Reports};
+use crate::operator::observe::{PollResult, Reports, keep_unread};
 
 const INTERVAL: Duration = Duration::from_secs(2);
 /// With many resources the interval stretches, to a hundred resources a second.
@@ -46,7 +46,14 @@ pub(super) async fn run<K: Kind>(
             };
             (name, result)
         }));
-        reports.send_replace(results.await.into_iter().collect());
+        let results = results.await.into_iter().collect();
+        reports.send_modify(|latest| {
+            let previous = std::mem::replace(latest, results);
+            // A pass can wait on the API server for longer than a stopping worker stays.
+            if resource.has_unread_reports.swap(true, Ordering::Relaxed) {
+                keep_unread(latest, previous);
+            }
+        });
         let resource_count = context.resource_count.load(Ordering::Relaxed);
         let interval = INTERVAL.max(INTERVAL_PER_RESOURCE * resource_count);
         // Jitter spreads resources that all started at once.

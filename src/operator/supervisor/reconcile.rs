@@ -1,5 +1,7 @@
 //! One resource's main loop: a pass after each change, and after each round of polling.
 
+use std::sync::atomic::Ordering;
+
 use tokio::sync::watch;
 use tokio::time::Instant;
 
@@ -34,6 +36,7 @@ pub(super) async fn run<K: Kind>(
             let began = Instant::now();
             let (reports, previous) =
                 (reports.borrow_and_update().clone(), status.borrow().clone());
+            resource.has_unread_reports.store(false, Ordering::Relaxed);
             let next = reconciler
                 .reconcile(resource, &snapshot, &reports, &previous)
                 .await;

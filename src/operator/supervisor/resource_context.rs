@@ -1,6 +1,6 @@
 //! What one resource's loops share.
 
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, RwLockReadGuard};
 
 use tokio::sync::Notify;
@@ -16,6 +16,8 @@ pub(crate) struct ResourceContext<K: Kind> {
     pub uid: String,
     /// Notified when the resource or a child changes.
     pub(super) changed: Notify,
+    /// No pass has begun since the last round of polling.
+    pub(super) has_unread_reports: AtomicBool,
     cache: SharedCache<K>,
 }
 
@@ -31,6 +33,7 @@ impl<K: Kind> ResourceContext<K> {
             key: observed.key.clone(),
             uid: observed.uid.clone(),
             changed: Notify::new(),
+            has_unread_reports: AtomicBool::new(false),
             cache: cache.clone(),
         }
     }
