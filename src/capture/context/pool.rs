@@ -428,6 +428,17 @@ mod tests {
         assert_eq!([550, 551].map(spare_beside), [Some((0, 450)), None]);
     }
 
+    #[test]
+    fn the_next_empty_block_is_the_spare_one() {
+        let pool = pool(1000);
+        let block = pool.empty_block();
+        let place = block.as_ptr();
+        drop(pool.charge_block(block));
+        let again = pool.empty_block();
+        assert_eq!(again.as_ptr(), place);
+        assert_eq!(pool.lock().spares.take(), None);
+    }
+
     #[tokio::test(start_paused = true)]
     async fn a_wait_that_was_interrupted_keeps_its_place() {
         let pool = pool(100);
