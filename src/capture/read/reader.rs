@@ -109,6 +109,11 @@ impl Reader {
         }
     }
 
+    /// Our hub is known to have had this event.
+    pub fn expect_through(&mut self, sequence: i64) {
+        self.hub_end = self.hub_end.max(sequence.saturating_add(1));
+    }
+
     /// Passes over events that are accounted for in another way.
     pub fn skip_to(&mut self, sequence: i64) {
         self.next_sequence = self.next_sequence.max(sequence);

@@ -131,6 +131,8 @@ async fn read_again(
     span: EventRange,
     file: &mut FileInProgress,
 ) -> Result<(), Halt> {
+    // A new hub might never reach the span's end, and no link would say so.
+    reader.expect_through(span.last_sequence);
     loop {
         let reached = match reader.next().await? {
             Read::Events(events) => {
@@ -145,11 +147,6 @@ async fn read_again(
             }
             Read::Probed(answer) if answer.state.first > span.last_sequence => {
                 return reader.confirm_hub().await;
-            }
-            // Our hub had the whole span. A new one might never reach it, and no link would say so.
-            Read::Probed(answer) if answer.state.end <= span.last_sequence => {
-                reader.confirm_hub().await?;
-                None
             }
             Read::MakeRoom => {
                 file.stage_early().await?;
