@@ -181,17 +181,15 @@ impl<'a> Truth<'a> {
     /// A new checkpoint applies the start time again, to whichever hub there is then.
     fn is_before_new_start(&self, id: Id) -> bool {
         let storage = &self.world.storage;
-        let time = self.sent(id).time.min(self.earliest_after(id));
+        let time = || self.sent(id).time.min(self.earliest_after(id));
         storage.last_origin != storage.origin
             && storage.last_origin.is_some_and(|(life, _)| life == id.0)
-            && matches!(self.world.profile.start, Start::Time(start) if time < start)
+            && matches!(self.world.profile.start, Start::Time(start) if time() < start)
     }
 
-    /// If all events had expired before a start, only a clock says how late they may have been.
+    /// Once all events have expired, only a clock says how late they may have been.
     fn may_begin_ahead(&self) -> bool {
-        let storage = &self.world.storage;
-        let mut origins = storage.origin.into_iter().chain(storage.last_origin);
-        self.world.profile.has_wild_clocks && origins.any(|(_, first)| first > 0)
+        self.world.profile.has_wild_clocks && self.world.hub.was_seen_all_expired
     }
 
     fn is_unreadable(&self, id: Id) -> bool {

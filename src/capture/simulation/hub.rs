@@ -22,6 +22,7 @@ pub(super) struct Hub {
     changed: Arc<Notify>,
     /// The next link that looks for events falls silent instead.
     pub silences_a_link: bool,
+    pub was_seen_all_expired: bool,
 }
 
 pub(super) struct Life {
@@ -56,6 +57,7 @@ impl Hub {
             }],
             changed: Arc::default(),
             silences_a_link: false,
+            was_seen_all_expired: false,
         }
     }
 
@@ -103,6 +105,7 @@ impl Source for Process {
                 end: events.len() as i64,
                 last_time,
             };
+            world.hub.was_seen_all_expired |= state.first > 0 && state.first == state.end;
             (state, wanted.elapsed())
         })
         .await

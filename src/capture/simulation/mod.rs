@@ -68,22 +68,6 @@ fn no_seed_breaks_a_guarantee() {
     }
 }
 
-fn assert_hold(seeds: &[u64]) {
-    for seed in seeds {
-        assert_eq!(simulate(*seed, None, false).violation, None, "{seed}");
-    }
-}
-
-#[test]
-fn a_hub_that_is_recreated_while_a_file_is_read_again_stalls_nothing() {
-    assert_hold(&[27_293, 37_196, 80_652, 92_883]);
-}
-
-#[test]
-fn a_shorter_interval_puts_no_empty_file_before_the_first_event() {
-    assert_hold(&[44_974, 89_030, 97_407]);
-}
-
 #[test]
 fn a_seed_replays_exactly() {
     let traces = |seeds: Range<u64>| {
@@ -200,6 +184,20 @@ fn a_row_of_empty_files_with_a_hole_is_passed_at_once() {
 #[test]
 fn an_own_empty_file_that_is_immutable_is_no_name_conflict() {
     assert_eq!(runtime().block_on(rest::immutable_stray()), Ok(()));
+}
+
+#[test]
+fn a_hub_that_is_recreated_at_any_moment_of_a_recovery_stalls_nothing() {
+    for delay in (0..60).map(Duration::from_millis) {
+        let ended = runtime().block_on(rest::recreation_during_recovery(delay));
+        assert_eq!(ended, Ok(()), "{delay:?}");
+    }
+}
+
+#[test]
+fn a_shorter_interval_puts_no_empty_file_before_the_first_event() {
+    let ended = runtime().block_on(rest::shorter_interval_before_the_first_file());
+    assert_eq!(ended, Ok(()));
 }
 
 #[test]

@@ -253,3 +253,62 @@ pub(super) async fn immutable_stray() -> Result<(), String> {
     require!(settled == Some(5), "the events were not archived");
     Ok(())
 }
+
+/// A worker dies with a file pending, and the hub is replaced by an empty one as the next starts.
+pub(super) async fn recreation_during_recovery(delay: Duration) -> Result<(), String> {
+    let calm = Calm::new(None, true, false);
+    let first = calm.start();
+    sleep(MINUTE).await;
+    calm.world.lock().storage.outage = Some((Side::Archive, Instant::now() + 6 * MINUTE));
+    calm.send();
+    sleep(6 * MINUTE - Duration::from_secs(1)).await;
+    first.dead.cancel();
+    sleep(MINUTE).await;
+    let checkpoint = || calm.world.lock().storage.checkpoint().unwrap();
+    require!(checkpoint().pending.is_some(), "no file is pending");
+
+    calm.start();
+    sleep(delay).await;
+    let created = calm.world.lock().now();
+    calm.world.lock().hub.recreate(created);
+    sleep(5 * MINUTE).await;
+    require!(
+        checkpoint().hub_created_time == created,
+        "it still waits for the old hub's events"
+    );
+    calm.audit()
+}
+
+/// The first file's name is taken, and its window begins with an event that has expired.
+pub(super) async fn shorter_interval_before_the_first_file() -> Result<(), String> {
+    let mut calm = Calm::new(None, false, false);
+    let now = calm.world.lock().now();
+    let start = Window::holding(now, 300).start;
+    calm.send();
+    sleep(3 * MINUTE).await;
+    calm.send();
+    {
+        let mut world = calm.world.lock();
+        (world.profile.start, world.profile.changes_spec) = (Start::Earliest, true);
+        world.hub.present().first = 1;
+        let name = calm.settings.names.name("0", start, calm.settings.encoding);
+        world.storage.blobs.entry(name).or_default();
+    }
+    let first = calm.start();
+    sleep(5 * MINUTE).await;
+    require!(calm.count("name conflict") > 0, "no name was taken");
+    first.dead.cancel();
+
+    calm.settings.names = roll_settings(&mut calm.world.lock(), 1).names;
+    calm.settings.interval_seconds = 60;
+    calm.start();
+    sleep(5 * MINUTE).await;
+    let world = calm.world.lock();
+    let mut files = world.storage.blobs.values();
+    let events = files.find_map(|(_, metadata)| metadata.get("eventcount"));
+    require!(
+        events.is_some_and(|it| it == "1"),
+        "the first file has {events:?} events"
+    );
+    Ok(())
+}

@@ -18,6 +18,8 @@ pub struct History {
     commits: Vec<Vec<Value>>,
     /// Of the records that any commit has added.
     pub added: BTreeSet<String>,
+    /// Those that landed at a version that was trimmed, where no reader sees them.
+    pub unseen_commits: u32,
 }
 
 pub fn batches(objects: &Objects, path: &str) -> Option<Vec<RecordBatch>> {
@@ -57,8 +59,9 @@ impl History {
         let lines = str::from_utf8(&write.data).unwrap().lines();
         let actions = Vec::from_iter(lines.map(|it| serde_json::from_str::<Value>(it).unwrap()));
         if version < self.commits.len() {
-            // At a version that was trimmed, no reader sees it.
-            if !is_new {
+            if is_new {
+                self.unseen_commits += 1;
+            } else {
                 self.commits[version] = actions;
             }
             return Vec::new();

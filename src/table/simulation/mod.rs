@@ -64,13 +64,6 @@ fn no_seed_puts_a_record_in_the_table_other_than_once() {
 }
 
 #[test]
-fn a_stray_empty_file_hides_no_file_of_a_recreated_hub() {
-    for seed in [469, 626, 881] {
-        assert_eq!(simulate(seed, None, false).violations, [""; 0], "{seed}");
-    }
-}
-
-#[test]
 fn a_seed_gives_the_same_calls_each_time() {
     assert_eq!(
         simulate(1, None, false).calls,

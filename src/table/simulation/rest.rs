@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::archive::{FORMATS, NAMESPACE, encode};
+use super::archive::{FORMATS, NAMESPACE, Partition, encode};
 use super::scenario::Process;
 use super::store::Store;
 use super::world::Shared;
@@ -42,7 +42,7 @@ impl Steady {
             let events = Vec::from_iter(sequences.iter().map(|&sequence| Event {
                 sequence,
                 enqueued: time,
-                body: Some(format!(r#"{{"id": "{hub}/{id}/{sequence}"}}"#).into()),
+                body: Some(format!(r#"{{"id": "{hub}/{id}/{sequence}/{time}"}}"#).into()),
                 ..Event::default()
             }));
             let name = NameFormat::new(self.format, NAMESPACE, hub).unwrap().name(
@@ -127,6 +127,31 @@ fn a_name_format_that_came_and_went_during_a_round_leaves_no_gap() {
     Process::start(store, 0, 1).round(false);
 
     assert_eq!(steady.world.lock().history.added.len(), 9);
+}
+
+#[test]
+fn a_stray_empty_file_hides_no_file_of_a_recreated_hub() {
+    let steady = Steady::new(FORMATS[0]);
+    steady.world.lock().archive.is_ours = true;
+    let commit = |sequences: &[i64]| {
+        steady.world.lock().wait(60);
+        let now = steady.world.lock().now;
+        steady.archive_events(now, sequences);
+        for Partition { end, .. } in &mut steady.world.lock().archive.partitions {
+            (end.next_sequence, end.name_time) = (sequences.last().unwrap() + 1, Some(now));
+        }
+        now
+    };
+    let stray = commit(&[0, 1, 2]) + SignedDuration::from_mins(10);
+    steady.archive_events(stray, &[]);
+    let mut process = steady.start();
+    process.round(false);
+
+    commit(&[3]);
+    commit(&[0]);
+    process.round(false);
+
+    assert_eq!(steady.world.lock().history.added.len(), 3 * 5);
 }
 
 /// With a file for each of `files`, whose hub the capture finds to be compacted once the table lists.

@@ -107,6 +107,7 @@ impl Process {
             self.cx.progress.lock().caught_up,
         );
         let trims = shared.lock().trims;
+        let unseen_commits = shared.lock().history.unseen_commits;
         let far = Instant::now() + Duration::from_secs(86_400);
         let outcome = self.writer.round(if is_last {
             Extent::Last
@@ -133,7 +134,8 @@ impl Process {
             world.run.troubles.extend((count > 0).then_some(trouble));
         }
         // A commit into a version that was trimmed meanwhile seems to land, until the next round.
-        if progress.caught_up != claimed && world.archive.is_ours && world.trims == trims {
+        let is_misled = world.history.unseen_commits != unseen_commits;
+        if progress.caught_up != claimed && world.archive.is_ours && !is_misled {
             audit::claim(&mut world, &self.cx, &there);
         }
     }
