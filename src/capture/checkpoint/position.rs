@@ -122,7 +122,9 @@ impl Position {
 
     pub fn close_through(&mut self, time: Timestamp) {
         self.closed_time = self.closed_time.max(Some(time));
-        self.unknown_until.take_if(|until| *until <= time);
+        // Until a file lies beyond it, the window of another interval can reach back over it.
+        self.unknown_until
+            .take_if(|until| Some(*until) <= self.name_time);
     }
 
     /// Notes that no lost event is later than `time`, which passes over the windows before it.
@@ -167,6 +169,8 @@ mod tests {
         position.close_through(at(25));
         assert_eq!(first_blank_window(&position), Some(30));
         position.close_through(at(30));
+        assert!(!position.is_blank(Window::holding(at(30), 7)));
+        position.pass_empty_file(Window::holding(at(30), 5));
         assert_eq!(position.unknown_until, None);
     }
 }

@@ -79,6 +79,7 @@ impl OwnEnd {
     pub fn position(&self, start: Start, state: PartitionState) -> Position {
         let fresh = Position {
             name_time: self.name_time,
+            unknown_until: self.window_end,
             ..Position::starting(start, state)
         };
         let Some((_, events)) = self.last else {
@@ -113,6 +114,43 @@ impl OwnEnd {
                 unknown_until: self.window_end,
                 ..Position::default()
             },
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::capture::window::Window;
+
+    #[test]
+    fn whatever_the_start_no_part_of_the_found_files_window_is_blank() {
+        let at = |second| Timestamp::from_second(second).unwrap();
+        let events = EventRange {
+            first_sequence: 0,
+            last_sequence: 4,
+            count: 5,
+            first_time: at(48),
+            last_time: at(44),
+        };
+        let found = OwnEnd {
+            name_time: Some(at(40)),
+            window_end: Some(at(50)),
+            last: Some(("file".into(), events)),
+        };
+        for (start, end) in [
+            (Start::Earliest, 5),
+            (Start::Time(at(45)), 5),
+            (Start::Time(at(45)), 2),
+        ] {
+            let state = PartitionState {
+                first: 0,
+                end,
+                last_time: Some(at(44)),
+            };
+            let position = found.position(start, state);
+            let is_blank = |second| position.is_blank(Window::holding(at(second), 1));
+            assert_eq!([48, 50].map(is_blank), [false, true], "{start:?}, {end}");
         }
     }
 }
