@@ -66,10 +66,10 @@ impl Seeds {
                     while let Some(seed) = next() {
                         let played = catch_unwind(AssertUnwindSafe(|| play(seed)));
                         let violation = played.unwrap_or_else(|_| Some("it panicked".into()));
-                        failures
-                            .lock()
-                            .unwrap()
-                            .extend(violation.map(|it| (seed, it)));
+                        if let Some(violation) = violation {
+                            println!("seed {seed} fails: {violation}");
+                            failures.lock().unwrap().insert(seed, violation);
+                        }
                     }
                 });
             }
