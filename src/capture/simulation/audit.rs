@@ -352,15 +352,18 @@ fn check_windows(truth: &Truth, files: &[File]) -> Result<(), String> {
                 (truth.is_reported(id) || truth.went_unseen(id))
                     && truth.earliest_after(id) < sent.time
             };
+            // With no file and no checkpoint left, nothing tells of an earlier hub.
+            let first_hub = truth.world.storage.last_origin.map(|(life, _)| life);
+            let is_forgotten = |id: Id| previous.is_none() && Some(id.0) < first_hub;
             if let Start::Time(start) = profile.start {
                 require!(
                     window.start >= start || truth.world.hub.lives.len() > 1,
                     "{name} is empty, but its window began before the start"
                 );
             }
-            let covered = truth
-                .owed()
-                .find(|&(id, sent)| holds(sent.time) && !sent.is_late && !is_hidden(id, sent));
+            let covered = truth.owed().find(|&(id, sent)| {
+                holds(sent.time) && !sent.is_late && !is_hidden(id, sent) && !is_forgotten(id)
+            });
             require!(
                 covered.is_none() || profile.may_close_early(),
                 "{name} is empty, but its window had {covered:?}"
