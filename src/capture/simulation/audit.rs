@@ -187,11 +187,6 @@ impl<'a> Truth<'a> {
             && matches!(self.world.profile.start, Start::Time(start) if time() < start)
     }
 
-    /// Once all events have expired, only a clock says how late they may have been.
-    fn may_begin_ahead(&self) -> bool {
-        self.world.profile.has_wild_clocks && self.world.hub.was_seen_all_expired
-    }
-
     fn is_unreadable(&self, id: Id) -> bool {
         let lives = &self.world.hub.lives;
         id.0 + 1 < lives.len() || id.1 < lives[id.0].first
@@ -382,7 +377,7 @@ fn check_windows(truth: &Truth, files: &[File]) -> Result<(), String> {
                 .iter()
                 .any(|file| !file.window.has_name_after(file.name_time));
             require!(
-                !has_strays || had_no_name || truth.may_begin_ahead(),
+                !has_strays || had_no_name || truth.world.hub.has_withheld_last_time,
                 "{name} has a punctual event of an earlier window"
             );
         }

@@ -22,7 +22,8 @@ pub(super) struct Hub {
     changed: Arc<Notify>,
     /// The next link that looks for events falls silent instead.
     pub silences_a_link: bool,
-    pub was_seen_all_expired: bool,
+    /// It said that all its events had expired, but not how late they were, which capture must guess.
+    pub has_withheld_last_time: bool,
 }
 
 pub(super) struct Life {
@@ -57,7 +58,7 @@ impl Hub {
             }],
             changed: Arc::default(),
             silences_a_link: false,
-            was_seen_all_expired: false,
+            has_withheld_last_time: false,
         }
     }
 
@@ -105,7 +106,7 @@ impl Source for Process {
                 end: events.len() as i64,
                 last_time,
             };
-            world.hub.was_seen_all_expired |= state.first > 0 && state.first == state.end;
+            world.hub.has_withheld_last_time |= state.end > 0 && last_time.is_none();
             (state, wanted.elapsed())
         })
         .await
