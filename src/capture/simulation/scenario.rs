@@ -372,7 +372,11 @@ impl Stage<'_> {
             self.settings = roll_settings(&mut self.world.lock(), 2);
         }
         let deadline = Instant::now() + TIME_TO_HEAL;
-        while !self.is_complete_through(calm_since) {
+        // A stop could leave that file, and so its notice, to a next worker.
+        let troubled = self.pending_intent();
+        while !self.is_complete_through(calm_since)
+            || (troubled.is_some() && self.pending_intent() == troubled)
+        {
             if Instant::now() > deadline {
                 return self
                     .world
@@ -400,6 +404,10 @@ impl Stage<'_> {
                 .lock()
                 .violate("a process outlived SIGTERM by a minute".into());
         }
+    }
+
+    fn pending_intent(&self) -> Option<String> {
+        Some(self.world.lock().storage.checkpoint()?.pending?.id)
     }
 
     fn is_complete_through(&self, time: Timestamp) -> bool {
