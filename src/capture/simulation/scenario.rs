@@ -422,11 +422,13 @@ impl Stage<'_> {
             });
         is_claimed
             && world.storage.checkpoint().is_some_and(|checkpoint| {
-                let hub = world.hub.present();
+                let (hub, position) = (world.hub.present(), &checkpoint.position);
+                let mut unread = hub.events.iter().skip(position.next_sequence as usize);
+                let awaits_start = |start| unread.all(|sent| sent.time < start);
                 checkpoint.hub_created_time == hub.created
                     && checkpoint.outbox.older.is_none()
-                    && (checkpoint.position.next_sequence == hub.events.len() as i64
-                        || checkpoint.position.not_before.is_some())
+                    && (position.next_sequence == hub.events.len() as i64
+                        || position.not_before.is_some_and(awaits_start))
             })
     }
 }
